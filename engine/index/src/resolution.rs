@@ -59,25 +59,25 @@ pub fn resolve(build: &Build, sources: &Sources, files: &[FileId]) -> Result<Res
         shared.take_if(|program: &mut Arc<Program>| !has_room(program));
         shared.get_or_insert_with(|| Arc::new(Program::new(sources))).clone()
     };
-    parallel::share(files.len(), build.settings.threads, |mut runs| {
-        let mut next = runs.next();
-        while next.is_some() {
+    parallel::share(files.len(), build.settings.threads, |runs| {
+        let mut work = runs.flat_map(|run| run.clone().map(move |at| (at, run.clone()))).peekable();
+        let mut links = Vec::new();
+        while work.peek().is_some() {
             let program = program_with_room();
             let mut resolver = Resolver::new(&program);
-            while let Some(run) = next {
-                let mut links = Vec::with_capacity(run.len());
-                for &file in &files[run.clone()] {
-                    let found = catch_unwind(AssertUnwindSafe(|| resolver.resolve(file)));
-                    sources.check()?;
-                    if found.is_err() {
-                        lock(&failed).push(sources.path(file).to_owned());
-                        resolver = Resolver::new(&program);
-                    }
-                    links.push((sources.path(file), found.unwrap_or_default()));
+            for (position, run) in work.by_ref() {
+                let path = sources.path(files[position]);
+                let found = catch_unwind(AssertUnwindSafe(|| resolver.resolve(files[position])));
+                sources.check()?;
+                if found.is_err() {
+                    lock(&failed).push(path.to_owned());
+                    resolver = Resolver::new(&program);
                 }
-                sink.add(run.start, Part::resolved(&links)?)?;
-                meter.add(run.len() as u64);
-                next = runs.next();
+                links.push((path, found.unwrap_or_default()));
+                if position + 1 == run.end {
+                    sink.add(run.start, Part::resolved(&std::mem::take(&mut links))?)?;
+                    meter.add(run.len() as u64);
+                }
                 if !has_room(&program) {
                     break;
                 }

@@ -17,7 +17,7 @@ use crate::worktree::Patterns;
 /// Changes whenever this crate would give other rows for the same files.
 const VERSION: u32 = 1;
 const MAX_SEGMENT_BYTES: u64 = 96 << 20;
-const MAX_RESOLVER_BYTES: u64 = 1 << 30;
+const MAX_RESOLVER_BYTES: u64 = 512 << 20;
 const MAX_WORKER_BYTES: u64 = 768 << 20;
 const MIN_WORKER_BYTES: u64 = 128 << 20;
 

@@ -54,6 +54,8 @@ pub enum Catalogue {
     Folder,
     /// Manifests by the name of the package that they publish.
     Manifest,
+    /// What only the files that include this one can see, by name.
+    Included,
 }
 
 pub fn mix(a: u64, b: u64) -> u64 {

@@ -235,6 +235,9 @@ impl<'p> Resolver<'p> {
         self.ask(Question::InModule(file, scope, name.hash, space), |this| {
             let entries = this.entries(file, scope, name);
             let own = this.named(file, entries, space, false);
+            if let Some(find) = this.language(file).beyond_file {
+                return if this.has_body(own) { own } else { find(this, file, name, space) };
+            }
             let shared = this.in_own_package(file, scope, own, name, space);
             if shared == Ty::MISSING {
                 this.in_globs(file, scope, name, space, false)

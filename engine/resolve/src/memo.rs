@@ -91,8 +91,9 @@ impl<Q: Hash + Eq> Memo<Q> {
         }
     }
 
+    /// Its questions, and one more for as many steps as take the memory of one.
     pub fn size(&self) -> usize {
-        self.slots.len()
+        self.slots.len() + self.steps.len() / 16
     }
 
     /// Notes a read of a key that belongs to `file`.

@@ -1,6 +1,7 @@
 //! What modules hold, seen from outside.
 
 use codelake_ir::{DefFlags, Expr, Import, ImportKind, ScopeId, SymbolKind, Visibility};
+use rustc_hash::FxHashSet;
 
 use crate::FileId;
 use crate::languages::Language;
@@ -102,7 +103,7 @@ impl<'p> Resolver<'p> {
             return exported;
         }
         let defs = defs_in(self.entries(file, ScopeId::FILE, name)).map(|id| DefRef { file, id });
-        let is_ambient = self.unit(file).path.ends_with(".d.ts");
+        let is_ambient = self.path(file).ends_with(".d.ts");
         let declared = self.admitted(defs, Ty::NO_ENV, space, !is_ambient);
         if declared != Ty::MISSING {
             return self.through_alias(declared, space);
@@ -195,29 +196,47 @@ impl<'p> Resolver<'p> {
         Ty::MISSING
     }
 
-    /// The files that a file includes, directly or not.
+    /// A file and those that it includes, directly or not, for [`Self::is_among`].
     pub(crate) fn included_files(&mut self, file: FileId) -> Tys {
-        let all = self.ask(Question::Included(file), |this| {
-            let (mut found, mut next) = (vec![this.file_module(file)], 0);
-            while let Some(&Kind::Module { file, .. }) =
-                found.get(next).map(|&it| this.types.get(it))
-            {
-                for (index, import) in this.imports_named(file, ScopeId::FILE, GLOBS) {
-                    if !matches!(this.unit(file).ir.expr(import.target), Expr::Module { .. }) {
-                        continue;
-                    }
-                    let target = this.glob_target(file, index);
-                    if matches!(this.types.get(target), Kind::Module { .. })
-                        && !found.contains(&target)
-                    {
-                        found.push(target);
-                    }
+        let all = self.ask(Question::AllIncluded(file), |this| {
+            let mut found = vec![(file, this.file_module(file))];
+            let (mut seen, mut next) = (FxHashSet::from_iter([file]), 0);
+            while let Some(&(includer, _)) = found.get(next) {
+                for &module in this.direct_includes(includer).iter() {
+                    found.extend(
+                        this.file_of(module).filter(|&it| seen.insert(it)).map(|it| (it, module)),
+                    );
                 }
                 next += 1;
             }
-            this.types.intern(Kind::Tuple(found.into()))
+            found.sort_unstable_by_key(|&(file, _)| file);
+            this.types.intern(Kind::Tuple(found.into_iter().map(|(_, module)| module).collect()))
         });
         self.items(all)
+    }
+
+    pub(crate) fn is_among(&self, file: FileId, included: &Tys) -> bool {
+        included.binary_search_by_key(&Some(file), |&module| self.file_of(module)).is_ok()
+    }
+
+    fn direct_includes(&mut self, file: FileId) -> Tys {
+        let all = self.ask(Question::Includes(file), |this| {
+            let ir = &this.unit(file).ir;
+            let imports = this.imports_named(file, ScopeId::FILE, GLOBS);
+            let targets = imports
+                .filter(|(_, import)| matches!(ir.expr(import.target), Expr::Module { .. }))
+                .map(|(index, _)| this.glob_target(file, index))
+                .collect();
+            this.types.intern(Kind::Tuple(targets))
+        });
+        self.items(all)
+    }
+
+    fn file_of(&self, module: Ty) -> Option<FileId> {
+        match *self.types.get(module) {
+            Kind::Module { file, .. } => Some(file),
+            _ => None,
+        }
     }
 
     pub(crate) fn glob_target(&mut self, file: FileId, index: u32) -> Ty {

@@ -185,18 +185,16 @@ impl<'p> Resolver<'p> {
         }
         let mut defs = self.types.alternatives(meaning);
         if self.first_def(meaning).is_some_and(|(def, _)| self.def(def).kind.is_nominal()) {
-            let path = &self.unit(file).path;
+            let path = self.path(file);
             let follows_includes = defs.len() > 1 && self.language(file).has_prototypes;
             let included =
                 if follows_includes { self.included_files(file) } else { self.types.none.clone() };
             defs.sort_by_key(|&it| {
                 let other = self.first_def(it).map_or(file, |(def, _)| def.file);
-                let module = Kind::Module { file: other, scope: ScopeId::FILE };
-                let is_included = included.iter().any(|&it| *self.types.get(it) == module);
                 (
                     other != file,
-                    !is_included,
-                    usize::MAX - paths::shared_depth(path, &self.unit(other).path),
+                    !self.is_among(other, &included),
+                    usize::MAX - paths::shared_depth(path, self.path(other)),
                 )
             });
         }
@@ -264,7 +262,7 @@ impl<'p> Resolver<'p> {
             let arity = this.def(def).generics.len();
             parts.retain(|&it| this.def(it).generics.len() == arity);
             let main = parts.into_iter().min_by_key(|part| {
-                let path = &this.unit(part.file).path;
+                let path = this.path(part.file);
                 (path.len(), path, part.id)
             });
             this.def_meaning(main.unwrap_or(def))

@@ -156,7 +156,7 @@ impl<'p> Resolver<'p> {
     pub(crate) fn keep_nearest(&self, file: FileId, meanings: &mut Vec<Ty>) {
         let nearness = |it: Ty| {
             let other = self.first_def(it).map_or(file, |(def, _)| def.file);
-            (other == file, paths::shared_depth(&self.unit(file).path, &self.unit(other).path))
+            (other == file, paths::shared_depth(self.path(file), self.path(other)))
         };
         let nearest = meanings.iter().map(|&it| nearness(it)).max();
         meanings.retain(|&it| Some(nearness(it)) == nearest);

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use codelake_ir::{FileIr, Key};
 
-use crate::languages::{self, Language};
+use crate::languages::{self, Language, Stub};
 use crate::unit::Unit;
 
 /// A number below [`Project::file_count`]. Results never depend on the numbering.
@@ -65,9 +65,16 @@ impl<'p> Program<'p> {
         Some(FileId((self.file_count + position) as u32))
     }
 
+    pub(crate) fn path(&self, file: FileId) -> &'p str {
+        self.stub_at(file).map_or_else(|| self.project.path(file), |stub| stub.path)
+    }
+
+    fn stub_at(&self, file: FileId) -> Option<&'static Stub> {
+        languages::ALL[(file.0 as usize).checked_sub(self.file_count)?].stub.as_ref()
+    }
+
     fn load(&self, file: FileId) -> Unit {
-        let position = (file.0 as usize).checked_sub(self.file_count);
-        match position.and_then(|position| languages::ALL[position].stub.as_ref()) {
+        match self.stub_at(file) {
             Some(stub) => {
                 Unit::new(stub.path, self.project.extract_stub(stub.path, stub.language, stub.text))
             }

@@ -1,6 +1,7 @@
 //! One thread's resolver, and the only ways in which it reads other files.
 
 use codelake_ir::{Def, DefId, ExprId, Key, Links, ScopeId};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::key;
@@ -15,7 +16,7 @@ use crate::{FileId, Program};
 /// The stack that a thread needs to run a [`Resolver`].
 pub const STACK_SIZE: usize = 64 << 20;
 
-/// The memo is dropped between files once it holds this many questions, which bounds its memory.
+/// The memo is dropped between files once it is this large, which bounds its memory.
 const MEMO_LIMIT: usize = 100_000;
 
 /// The owner of keys that no single file owns.
@@ -26,6 +27,8 @@ pub struct Resolver<'p> {
     pub(crate) program: &'p Program<'p>,
     pub(crate) types: Types<'p>,
     memo: Memo<Question>,
+    /// The project looks for a key in each of its segments, which a large one has dozens of.
+    offering: FxHashMap<Key, SmallVec<[FileId; 4]>>,
 }
 
 /// Names are given by their hashes, and languages by [`Language::id`].
@@ -39,7 +42,8 @@ pub(crate) enum Question {
     /// Whatever a language's locator wants remembered.
     Locator(u32, u64),
     Glob(FileId, u32),
-    Included(FileId),
+    Includes(FileId),
+    AllIncluded(FileId),
     Member(u32, Ty, u64, Space),
     Lineage(u32, Ty),
     Impls(u32, Ty),
@@ -58,7 +62,7 @@ pub(crate) enum Question {
 
 impl<'p> Resolver<'p> {
     pub fn new(program: &'p Program<'p>) -> Self {
-        Self { program, types: Types::new(), memo: Memo::new() }
+        Self { program, types: Types::new(), memo: Memo::new(), offering: FxHashMap::default() }
     }
 
     pub fn resolve(&mut self, file: FileId) -> Links {
@@ -102,6 +106,11 @@ impl<'p> Resolver<'p> {
     /// For a file's expressions, scopes and names, which the keys that lead to them cover.
     pub(crate) fn unit(&self, file: FileId) -> &'p Unit {
         self.program.unit(file)
+    }
+
+    /// Does not load the file.
+    pub(crate) fn path(&self, file: FileId) -> &'p str {
+        self.program.path(file)
     }
 
     pub(crate) fn language(&self, file: FileId) -> &'static Language {
@@ -166,15 +175,22 @@ impl<'p> Resolver<'p> {
 
     /// The files that offer something under a key, by path.
     pub(crate) fn offering(&mut self, key: Key) -> SmallVec<[FileId; 4]> {
-        self.read(key, PROJECT);
-        let project = self.program.project;
-        let mut files = SmallVec::new();
-        project.offering(key, &mut |file| {
-            files.push(file);
-            true
-        });
-        files.sort_unstable_by_key(|&file| project.path(file));
+        let mut files = self.offering_in_any_order(key);
+        files.sort_unstable_by_key(|&file| self.path(file));
         files
+    }
+
+    pub(crate) fn offering_in_any_order(&mut self, key: Key) -> SmallVec<[FileId; 4]> {
+        self.read(key, PROJECT);
+        let look_up = || {
+            let mut files = SmallVec::new();
+            self.program.project.offering(key, &mut |file| {
+                files.push(file);
+                true
+            });
+            files
+        };
+        self.offering.entry(key).or_insert_with(look_up).clone()
     }
 
     pub(crate) fn is_offered(&mut self, key: Key) -> bool {

@@ -82,13 +82,15 @@ impl Unit {
         fn of<T>(items: &Vec<T>) -> usize {
             items.capacity() * size_of::<T>()
         }
-        /// For its name, its parameters and its offer.
+        /// For its parameters and its offer.
         const MORE_PER_DEF: usize = 64;
         let FileIr { scopes, defs, bindings, imports, exprs, lists, refs, .. } = &self.ir;
         let ir =
             of(scopes) + of(defs) + of(bindings) + of(imports) + of(exprs) + of(lists) + of(refs);
-        let tables = 3 * of(&self.hashes) + of(&self.identities) + of(&self.entries);
-        size_of::<Self>() + ir + tables + MORE_PER_DEF * defs.len()
+        let tables =
+            of(&self.hashes) + of(&self.identities) + of(&self.entries) + of(&self.scope_starts);
+        let names: usize = self.ir.names.iter().map(|name| name.len() + size_of::<u32>()).sum();
+        size_of::<Self>() + ir + names + tables + MORE_PER_DEF * defs.len()
     }
 
     pub fn name(&self, id: NameId) -> Name<'_> {

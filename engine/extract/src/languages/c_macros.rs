@@ -1,7 +1,8 @@
 //! Blanks the macros that decorate C and C++ declarations, which no parser can read unexpanded.
 //!
 //! A name in capitals is taken for one only where a name could not stand: `class API Pool`,
-//! `API int open(..)`, `int size GUARDED_BY(lock);`, `void stop() NOEXCEPT {`.
+//! `API int open(..)`, `int size GUARDED_BY(lock);`, `void stop() NOEXCEPT {`. So is a
+//! reserved name in lower case, as system code has them: `int __init start(char __user *name)`.
 
 use std::ops::Range;
 
@@ -55,11 +56,8 @@ const TYPE_WORDS: &[&str] = &[
 pub fn without_decorations(text: &str) -> String {
     let tokens = tokens(text);
     let at = |index: usize| tokens.get(index).map_or("", |token| &text[token.clone()]);
-    let is_word = |index: usize| at(index).starts_with(|c: char| c.is_alphabetic() || c == '_');
-    let is_name = |index: usize| {
-        is_word(index)
-            && ![STATEMENT_WORDS, QUALIFIERS, TYPE_WORDS].iter().any(|it| it.contains(&at(index)))
-    };
+    let is_word = |index: usize| is_word(at(index));
+    let is_name = |index: usize| is_name(at(index));
     let line_ends_after = |index: usize| {
         tokens.get(index + 1).is_none_or(|next| text[tokens[index].end..next.start].contains('\n'))
     };
@@ -75,6 +73,15 @@ pub fn without_decorations(text: &str) -> String {
             (at(index) == "*" && at(index + 1) == "[" && at(before.wrapping_sub(1)) == "new")
                 || (at(index).starts_with("PRI") && (is_string(before) || is_string(index + 1)));
         let is_decoration = is_unreadable
+            || is_reserved(at(index)) && {
+                last = closing_parenthesis(&at, index + 1).unwrap_or(index);
+                let follows_parameters =
+                    at(before) == ")" && is_name(closed_after) && opened_after.is_empty();
+                is_attribute(&at, before, last + 1, last > index)
+                    || follows_parameters
+                        && last > index
+                        && (at(last + 1) == "{" || is_reserved(at(last + 1)))
+            }
             || is_in_capitals(at(index)) && {
                 last = closing_parenthesis(&at, index + 1).unwrap_or(index);
                 let (has_arguments, next) = (last > index, last + 1);
@@ -147,6 +154,56 @@ pub fn without_decorations(text: &str) -> String {
     code
 }
 
+/// Whether a reserved name between these two tokens can only be an attribute.
+fn is_attribute<'t>(
+    at: &impl Fn(usize) -> &'t str,
+    before: usize,
+    next: usize,
+    has_arguments: bool,
+) -> bool {
+    let ends_type = |word| is_name(word) || TYPE_WORDS.contains(&word) || word == "*";
+    let [following, second, third] = [next, next + 1, next + 2].map(at);
+    if STATEMENT_WORDS.contains(&at(before)) || matches!(at(before), "struct" | "union" | "enum") {
+        return false;
+    }
+    if !ends_type(at(before)) && at(before) != "]" {
+        return TYPE_WORDS.contains(&following)
+            || QUALIFIERS.contains(&following) && is_word(second) && at(before) != ")"
+            || is_name(following) && !is_reserved(following) && (is_name(second) || second == "*")
+            || is_reserved(following) && is_word(second);
+    }
+    if matches!(following, ";" | "=") {
+        let earlier = at(before.wrapping_sub(1));
+        return at(before) == "]" || is_name(at(before)) && ends_type(earlier);
+    }
+    match (is_reserved(following), has_arguments) {
+        // The first of two may be the name: `int __count __aligned(8)`.
+        (true, false) => is_word(second) || second == "*" || second == "(" && is_word(third),
+        (true, true) => false,
+        (false, false) => is_word(following) || following == "*" && at(before) != "*",
+        (false, true) => is_name(following) && second == "(" && at(before) != "*",
+    }
+}
+
+/// The grammar reads the compiler's own words, and `__u32` and `__off_t` are types.
+fn is_reserved(word: &str) -> bool {
+    word.strip_prefix("__").is_some_and(|rest| {
+        rest.starts_with(|c: char| c.is_ascii_lowercase())
+            && rest.ends_with(|c: char| c.is_ascii_lowercase())
+            && !rest.ends_with("_t")
+            && !matches!(rest, "asm" | "attribute" | "declspec" | "typeof")
+    })
+}
+
+fn is_word(token: &str) -> bool {
+    token.starts_with(|c: char| c.is_alphabetic() || c == '_')
+}
+
+fn is_name(token: &str) -> bool {
+    is_word(token)
+        && ![STATEMENT_WORDS, QUALIFIERS, TYPE_WORDS].iter().any(|it| it.contains(&token))
+}
+
 fn is_in_capitals(word: &str) -> bool {
     word.len() > 2
         && word.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'))
@@ -207,7 +264,24 @@ mod tests {
         assert_eq!(tidy("API Pool *open(int n) PURE;"), "Pool *open(int n) ;");
         assert_eq!(tidy("int size GUARDED_BY(lock) = 0;"), "int size = 0;");
         assert_eq!(tidy("void WINAPI stop() const NEEDS(a) {"), "void stop() const {");
+        for (code, plain) in [
+            ("bool __must_check ok(__force const void *p)", "bool ok( const void *p)"),
+            ("inline __alloc_size(1) void *make(char __user *to)", "inline void *make(char *to)"),
+            ("__printf(1, 2) __cold\nvoid warn();", "void warn();"),
+            ("static __always_inline __u32 __get(int a)", "static __u32 __get(int a)"),
+            ("int __init __start(void) __acquires(lock) {", "int __start(void) {"),
+            ("static int __count __read_mostly = 1;", "static int __count = 1;"),
+        ] {
+            assert_eq!(tidy(code), plain);
+        }
         for code in [
+            "struct __pool *p, __other;",
+            "static size_t __count;",
+            "a = b * __scale * c + __step(d);",
+            "if (a) __stop(b); else __go();",
+            "x = a * b * __scale;",
+            "x = a * __scale;",
+            "__each(a) run(a);",
             "DWORD size = MAX;",
             "FILE *open();",
             "if (a) STOP(b);",

@@ -122,7 +122,7 @@ fn relative(resolver: &mut Resolver, file: FileId, path: &str, endings: &[&str])
 
 /// By a path from the importer's folder.
 pub fn beside(resolver: &mut Resolver, file: FileId, path: &str, endings: &[&str]) -> Ty {
-    let path = paths::join(paths::folder(&resolver.unit(file).path), path);
+    let path = paths::join(paths::folder(resolver.path(file)), path);
     relative(resolver, file, &path, endings).unwrap_or(Ty::UNKNOWN)
 }
 
@@ -148,7 +148,7 @@ pub fn search(resolver: &mut Resolver, file: FileId, path: &str, endings: &[&str
 
 /// A path from the root may start at any folder above, since a site's root is often not the project's.
 fn linked<'p>(resolver: &mut Resolver<'p>, file: FileId, path: &'p str) -> Ty {
-    let folders = paths::upwards(paths::folder(&resolver.unit(file).path));
+    let folders = paths::upwards(paths::folder(resolver.path(file)));
     for folder in folders.take(if path.starts_with('/') { usize::MAX } else { 1 }) {
         for ending in ["", ".md", "/README.md"] {
             if let Some(module) =

@@ -2,7 +2,7 @@
 
 use codelake_ir::{Collection, ScopeId};
 
-use super::{ClassScope, Language, Protocols, Stub, files};
+use super::{ClassScope, Language, Protocols, Stub, files, includes};
 use crate::FileId;
 use crate::lookup::Space;
 use crate::name::Name;
@@ -13,6 +13,7 @@ pub static C: Language = Language {
     dialect: "c",
     class_scope: ClassScope::Hidden,
     results_ignore_arguments: true,
+    beyond_file: Some(includes::find),
     // With one namespace for the whole program, a function that is not in it is a library's.
     global: |resolver, _, _, name, space| {
         if space == Space::Call { resolver.types.external(name) } else { Ty::MISSING }
@@ -23,7 +24,6 @@ pub static C: Language = Language {
 pub static CPP: Language = Language {
     stub: Some(Stub { path: "<std>.cpp", language: "cpp", text: include_str!("stubs/cpp.stub") }),
     blocks_have_globs: true,
-    globs_are_shallow: true,
     has_namespaces: true,
     overloads: true,
     numbers_convert_freely: true,
@@ -60,7 +60,7 @@ pub static CPP: Language = Language {
         call: Some("operator()"),
         ..Protocols::PLAIN
     },
-    global: standard_namespace,
+    global: standard_or_included,
     ..FAMILY
 };
 
@@ -68,20 +68,24 @@ const FAMILY: Language = Language {
     family: "c",
     types_are_separate: true,
     private_means_file: true,
+    globs_are_shallow: true,
     package: |_, _| Some(String::new()),
-    offers: files::offers,
+    offers: includes::offers,
     locate,
     ..Language::PLAIN
 };
 
-fn standard_namespace<'p>(
+fn standard_or_included<'p>(
     resolver: &mut Resolver<'p>,
-    _: FileId,
+    file: FileId,
     _: ScopeId,
     name: Name<'p>,
-    _: Space,
+    space: Space,
 ) -> Ty {
-    if name.text == "std" { resolver.standard_library(&CPP) } else { Ty::MISSING }
+    match name.text {
+        "std" => resolver.standard_library(&CPP),
+        _ => includes::find_unshared(resolver, file, name, space),
+    }
 }
 
 fn locate<'p>(resolver: &mut Resolver<'p>, file: FileId, specifier: &'p str) -> Ty {

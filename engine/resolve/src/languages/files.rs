@@ -1,5 +1,7 @@
 //! Finds files by the end of their path, for languages whose search path is set outside the source.
 
+use std::cmp::Reverse;
+
 use codelake_ir::{DefId, FileIr, Key};
 
 use crate::key::{self, Catalogue};
@@ -32,12 +34,14 @@ pub fn ending_in(
     let ending = format!("/{}", paths::join("", ending).trim_start_matches("../"));
     let files =
         resolver.offering(file_key(&from.ir.family, &ending)).into_iter().filter(|&other| {
-            let path = format!("/{}", resolver.unit(other).path);
+            let path = format!("/{}", resolver.path(other));
             other != file && path.ends_with(&ending) && is_reachable(&path)
         });
-    let nearest = files.min_by_key(|&other| {
-        let path = &resolver.unit(other).path;
-        (usize::MAX - paths::shared_depth(&from.path, path), path.matches('/').count())
-    });
+    let nearest = files.min_by_key(|&other| distance(&from.path, resolver.path(other)));
     nearest.map(|other| resolver.file_module(other))
+}
+
+/// Orders the files that a path could mean: by the folders that they share, then by their depth.
+pub fn distance(from: &str, path: &str) -> (Reverse<usize>, usize) {
+    (Reverse(paths::shared_depth(from, path)), path.matches('/').count())
 }

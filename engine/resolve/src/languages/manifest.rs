@@ -50,7 +50,7 @@ impl<'p> Resolver<'p> {
     }
 
     pub(super) fn folder_of(&self, file: FileId) -> &'p str {
-        paths::folder(&self.unit(file).path)
+        paths::folder(self.path(file))
     }
 
     /// The manifest that publishes a package; of several, the one nearest to `from`.
@@ -61,9 +61,9 @@ impl<'p> Resolver<'p> {
         from: FileId,
     ) -> Option<FileId> {
         let manifests = self.offering(published_key(file_name, package));
-        let from = &self.unit(from).path;
+        let from = self.path(from);
         manifests.into_iter().min_by_key(|&manifest| {
-            let path = &self.unit(manifest).path;
+            let path = self.path(manifest);
             (usize::MAX - paths::shared_depth(from, path), path.len())
         })
     }

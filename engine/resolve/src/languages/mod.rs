@@ -11,6 +11,7 @@ mod dart;
 mod ecma;
 mod files;
 mod go;
+mod includes;
 mod java;
 mod kotlin;
 mod manifest;
@@ -168,6 +169,8 @@ pub struct Language {
     pub locate_declared: fn(&mut Resolver, DefRef) -> Ty,
     /// What a module or package holds without declaring it.
     pub submodule: for<'p> fn(&mut Resolver<'p>, Ty, Name<'p>, Space) -> Ty,
+    /// Finds a name that a file does not define, in place of its package and its glob imports.
+    pub beyond_file: Option<for<'p> fn(&mut Resolver<'p>, FileId, Name<'p>, Space) -> Ty>,
     /// A name that no scope around this module declares.
     pub global: for<'p> fn(&mut Resolver<'p>, FileId, ScopeId, Name<'p>, Space) -> Ty,
     /// Whether a glob import in this scope sees the private names of this module.
@@ -302,6 +305,7 @@ impl Language {
         locate: beside_importer,
         locate_declared: |_, _| Ty::UNKNOWN,
         submodule: |_, _, _, _| Ty::MISSING,
+        beyond_file: None,
         global: |_, _, _, _, _| Ty::MISSING,
         sees_private: |_, _, _, _| true,
         special_type: |_, _, _| None,

@@ -184,7 +184,7 @@ fn module_at(resolver: &mut Resolver, stem: &str) -> Option<Ty> {
 fn submodule<'p>(resolver: &mut Resolver<'p>, parent: Ty, name: Name<'p>, _: Space) -> Ty {
     let stem = match resolver.kind(parent) {
         Kind::Module { file, .. } if resolver.is_stub(file) && name.text == "abc" => return parent,
-        Kind::Module { file, .. } if is_package_file(&resolver.unit(file).path) => {
+        Kind::Module { file, .. } if is_package_file(resolver.path(file)) => {
             paths::join(resolver.folder_of(file), name.text)
         }
         Kind::Package(folder) => paths::join(&folder, name.text),

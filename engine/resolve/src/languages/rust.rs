@@ -140,7 +140,7 @@ fn parent(resolver: &mut Resolver, module: Ty) -> Option<Ty> {
         let mut declarations = resolver.offered(key);
         declarations.retain(|&def| locate_declared(resolver, def) == module);
         // A library and its binary may both load the file.
-        declarations.sort_by_key(|def| paths::file_name(&resolver.unit(def.file).path) != "lib.rs");
+        declarations.sort_by_key(|def| paths::file_name(resolver.path(def.file)) != "lib.rs");
         declarations.first().map_or(Ty::MISSING, |&def| {
             let scope = resolver.def(def).scope;
             module_around(resolver, def.file, scope)
