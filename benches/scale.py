@@ -25,6 +25,7 @@ EDITS = 30
 class Subject:
     corpus: str
     copies: int = 1
+    memory_limit: str = "512MB"
     languages: tuple[str, ...] = ("python", "javascript")
     edited: str = EDITED_FILE
     function: str = "\n\ndef {name}(text):\n    return {called}(text)\n"
@@ -35,8 +36,9 @@ SUBJECTS = {
     "django-10": Subject("django", copies=10),
     "linux": Subject(
         "linux",
+        memory_limit="1GB",
         languages=("c",),
-        edited="kernel/fork.c",
+        edited="linux-source-6.1/kernel/fork.c",
         function="\nint {name}(int n)\n{{\n\treturn {called}(n);\n}}\n",
     ),
 }
@@ -44,7 +46,6 @@ SUBJECTS = {
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("subjects", nargs="*", default=SUBJECTS, help=", ".join(SUBJECTS))
-    parser.add_argument("--limit", default="512MB", help="`memory_limit` for a second index")
     results.add_arguments(parser)
 
 
@@ -54,7 +55,7 @@ def main(arguments: argparse.Namespace) -> int:
         if name not in SUBJECTS:
             raise BenchError(f"{name} is not one of {', '.join(SUBJECTS)}")
         with _checkout(SUBJECTS[name]) as root:
-            figures[name] = _index(SUBJECTS[name], root, arguments.limit)
+            figures[name] = _index(SUBJECTS[name], root)
             figures[name] |= _serve(SUBJECTS[name], root)
     results.report("scale", figures, arguments)
     return 0
@@ -74,9 +75,9 @@ def _checkout(subject: Subject) -> Iterator[Path]:
         yield root
 
 
-def _index(subject: Subject, root: Path, limit: str) -> Figures:
+def _index(subject: Subject, root: Path) -> Figures:
     codelake, parsing = product.codelake(root), floor.seconds(root, *subject.languages)
-    limited = ["env", f"CODELAKE_MEMORY_LIMIT={limit}", *codelake, "init"]
+    limited = ["env", f"CODELAKE_MEMORY_LIMIT={subject.memory_limit}", *codelake, "init"]
     limited_seconds, limited_peak = usage.timed(limited, root, watch=True)
     shutil.rmtree(root / ".codelake")
     seconds, peak = usage.timed([*codelake, "init"], root, watch=True)

@@ -55,6 +55,7 @@ jobs:
     runs-on: ${{ matrix.runner }}
     container: ${{ matrix.container }}
     env:
+      CODELAKE_FOR_OLDER_SYSTEMS: "1"
       PROGRAM: target/${{ matrix.target }}/release/codelake${{ matrix.suffix }}
       RUSTFLAGS: ${{ matrix.flags }}
       TARGET: ${{ matrix.target }}

@@ -1,5 +1,6 @@
 //! The `codelake` program: parses the command line, runs one command, and reports how it ended.
 
+mod allocator;
 mod cluster;
 mod commands;
 mod context;
@@ -18,14 +19,6 @@ use crate::commands::Command;
 use crate::context::Context;
 use crate::output::printable;
 
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
-/// mimalloc's option for how long freed memory is kept, which its bindings do not name.
-const PURGE_DELAY: libmimalloc_sys::mi_option_t = 15;
-/// With the default second, each phase of indexing starts on top of what the last one freed.
-const PURGE_MILLISECONDS: std::ffi::c_long = 100;
-
 /// The exit status of an error. 1 is for a finding that a flag asked to fail on.
 const ERROR: u8 = 2;
 
@@ -42,7 +35,7 @@ struct Arguments {
 fn main() -> ExitCode {
     // SAFETY: Nothing has run yet.
     unsafe {
-        libmimalloc_sys::mi_option_set_default(PURGE_DELAY, PURGE_MILLISECONDS);
+        allocator::keep_freed_memory_briefly();
         codelake_extract::use_parse_arena();
     }
     let Arguments { folder, command } = Arguments::parse();

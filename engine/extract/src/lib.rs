@@ -32,7 +32,7 @@ use crate::syntax::Parser;
 use crate::walk::Walker;
 
 /// Changes whenever the same file would give other facts.
-pub const VERSION: u32 = 5;
+pub const VERSION: u32 = 6;
 
 /// Keeps parsers and caches between files.
 #[derive(Default)]

@@ -154,6 +154,8 @@ fn languages_are_detected_by_name_then_shebang() {
     assert_eq!(detect("SRC/MOD.PY", ""), Some("python"));
     assert_eq!(detect("deploy", "#!/usr/bin/env -S python3.12 -u\n"), Some("python"));
     assert_eq!(detect("a.h", "int f(void);"), Some("c"));
+    assert_eq!(detect("a.h", "/* Set it when\n   using a cable. */\nint f(void);"), Some("c"));
+    assert_eq!(detect("a.h", "/* A. */\nclass A; /* B. */"), Some("cpp"));
     assert_eq!(detect("a.h", "namespace a {\n}"), Some("cpp"));
     assert_eq!(detect("LICENSE", "MIT"), None);
 }

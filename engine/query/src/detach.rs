@@ -18,7 +18,7 @@ pub fn detached(batch: &RecordBatch) -> Result<RecordBatch> {
     Ok(RecordBatch::try_new_with_options(batch.schema(), columns, &options)?)
 }
 
-fn detached_column(column: &ArrayRef) -> ArrayRef {
+pub(crate) fn detached_column(column: &ArrayRef) -> ArrayRef {
     match column.data_type() {
         DataType::Utf8View => {
             let texts = column.as_string_view();

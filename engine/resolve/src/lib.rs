@@ -44,4 +44,4 @@ pub use resolver::{Resolver, STACK_SIZE};
 pub use surface::{changed_keys, offers};
 
 /// Changes whenever the same files would give other links.
-pub const VERSION: u32 = 4;
+pub const VERSION: u32 = 5;

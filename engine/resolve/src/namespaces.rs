@@ -207,6 +207,10 @@ impl<'p> Resolver<'p> {
         package: &str,
         name: Name,
     ) -> Vec<DefRef> {
+        // A syntax error can leave an empty name, under which every file of a package is offered.
+        if name.text.is_empty() {
+            return Vec::new();
+        }
         self.offered(key::offer(Catalogue::Package, language.family, package, name))
     }
 

@@ -49,6 +49,12 @@ impl Handler {
         }
     }
 
+    /// Returns work for an idle moment. What makes it fail, the first real call reports.
+    pub(crate) fn warm_up(&self) -> impl FnOnce() + Send + use<> {
+        let (toolbox, caller) = (self.toolbox.clone(), self.caller.clone());
+        move || _ = toolbox.warm_up(&caller)
+    }
+
     /// Over HTTP, each request has a caller of its own, with its token's scope.
     fn caller(&self, context: &RequestContext<RoleServer>) -> Caller {
         let request = context.extensions.get::<axum::http::request::Parts>();

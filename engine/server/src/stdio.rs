@@ -22,6 +22,8 @@ use crate::{Handler, STACK_BYTES};
 const GRACE: Duration = Duration::from_millis(1500);
 /// How long the ledger may take over the last call.
 const LAST_RECORD: Duration = Duration::from_millis(200);
+/// A client that asks at once, or only checks the server, is not kept waiting by the warm-up.
+const WARM_UP_DELAY: Duration = Duration::from_secs(1);
 const MOST_MESSAGE_BYTES: usize = 64 << 20;
 
 /// Returns when the input closes, or when no request has been under way for `idle_timeout`. Work may
@@ -35,6 +37,11 @@ pub fn serve_stdio(handler: Handler, idle_timeout: Option<Duration>) -> Result<(
     std::thread::spawn(move || read_messages(&sender));
     let (closed, mut is_closed) = mpsc::channel(1);
     let transport = Stdio { messages, unanswered: HashSet::new(), idle_timeout, closed };
+    let warm_up = handler.warm_up();
+    runtime.spawn(async {
+        tokio::time::sleep(WARM_UP_DELAY).await;
+        tokio::task::spawn_blocking(warm_up);
+    });
     runtime.block_on(async {
         // A client that leaves during the handshake is not an error.
         let Ok(service) = handler.serve(transport).await else { return };

@@ -26,6 +26,7 @@ mod reports;
 pub mod semantic;
 mod tool;
 mod toolbox;
+mod warm_up;
 
 pub use answer::Answer;
 pub use argument::{Argument, ArgumentType, Arguments};

@@ -54,12 +54,17 @@ SELECT count(*) FILTER (WHERE depth = 1 AND NOT is_test) AS direct,
        count(*) FILTER (WHERE NOT is_certain AND NOT is_test) AS guessed,
        count(*) FILTER (WHERE is_test) AS test_code, $depth AS depth,
        (SELECT left(string_agg(qualified_name || ' ' || path || ':' || start_line, ', '), 400) FROM targets) AS _targets
-FROM dependents
+FROM routes WHERE is_dependent
 
--- statement: rows if dependents
-SELECT path, name, qualified_name, start_line, end_line, line, NOT is_certain AS is_guess,
-       via_qualified_name AS uses, CASE WHEN kind = 'file' THEN 'line' ELSE qualified_name END AS _name
-FROM dependents WHERE depth = 1 AND NOT is_test ORDER BY is_guess, path, line
+-- statement: direct if routes
+SELECT id, line, is_certain, via_id FROM routes WHERE is_dependent AND depth = 1 AND NOT is_test
+
+-- statement: rows if direct
+SELECT it.path, it.name, it.qualified_name, it.start_line, it.end_line, line, NOT is_certain AS is_guess,
+       via.qualified_name AS uses, CASE WHEN it.kind = 'file' THEN 'line' ELSE it.qualified_name END AS _name
+FROM direct JOIN lookup('symbols', 'id', 'direct') it USING (id)
+JOIN lookup('symbols', 'id', 'direct.via_id') via ON via.id = via_id
+ORDER BY is_guess, it.path, line, it.start_line
 
 -- statement: edited if diff_seeds
 SELECT id, base_id FROM changes WHERE NOT is_test AND kind IN ('function', 'method', 'constructor', 'constant', 'variable', 'field')
@@ -76,36 +81,38 @@ WHERE kind = 'name' AND length(text) >= 8 AND strpos(text, '.') = 0
 
 -- statement: alike_tests if edited_names
 -- Dispatch and fixtures can hide a test from the graph. A name that many tests have is no evidence.
-SELECT path, name, qualified_name, start_line, end_line, 'shares "' || min(text) || '"' AS reason FROM (
+SELECT id, path, start_line, 'shares "' || min(text) || '"' AS reason FROM (
     SELECT *, count(*) OVER (PARTITION BY text) AS sharing
     FROM edited_names CROSS JOIN (
         SELECT *, source(path, start_line, end_line) AS body
-        FROM (SELECT id, path, name, qualified_name, start_line, end_line, score
+        FROM (SELECT id, path, start_line, end_line, score
               FROM bm25('edited_names') WHERE is_test_case ORDER BY score DESC, id LIMIT 40))
     WHERE strpos(body, text) > 0
 )
 WHERE sharing <= 8 AND id NOT IN (SELECT id FROM ranked_tests)
-GROUP BY 1, 2, 3, 4, 5 ORDER BY max(score) DESC LIMIT 4
+GROUP BY 1, 2, 3 ORDER BY max(score) DESC LIMIT 4
 
 -- statement: diff_tests if diff_seeds
-SELECT path, name, qualified_name, start_line, end_line, reason, distance FROM ranked_tests
+SELECT id, path, start_line, reason, distance FROM ranked_tests
 UNION ALL SELECT *, 3 FROM alike_tests
 
--- statement: tests if seeds
--- Of each file the nearest three, and of the files the nearest first.
-SELECT path, name, qualified_name, start_line, end_line, reason,
-       CASE WHEN NOT ends_with(path, name) THEN name END AS _name,
-       CASE WHEN place = 3 THEN in_file - 3 END AS _more
-FROM (
+-- statement: nearest_tests if seeds
+-- Of each file the nearest three.
+SELECT id, reason, place, in_file, nearest FROM (
     SELECT *, row_number() OVER file AS place, count(*) OVER file AS in_file, min(distance) OVER file AS nearest
     FROM (SELECT * FROM diff_tests
           UNION ALL
-          SELECT path, name, qualified_name, start_line, end_line, reason, distance FROM reaching_tests
-          WHERE $symbol IS NOT NULL AND is_test_case)
+          SELECT id, path, start_line, reason, distance FROM test_routes WHERE $symbol IS NOT NULL AND is_test_case)
     WINDOW file AS (PARTITION BY path ORDER BY distance, start_line
                     ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
-)
-WHERE place <= 3 ORDER BY nearest, in_file DESC, path, place
+) WHERE place <= 3
+
+-- statement: tests if nearest_tests
+SELECT path, name, qualified_name, start_line, end_line, reason,
+       CASE WHEN NOT ends_with(path, name) THEN name END AS _name,
+       CASE WHEN place = 3 THEN in_file - 3 END AS _more
+FROM nearest_tests JOIN lookup('symbols', 'id', 'nearest_tests') USING (id)
+ORDER BY nearest, in_file DESC, path, place
 
 -- statement: tests_to_run if diff_seeds
 SELECT path FROM diff_tests GROUP BY path ORDER BY min(distance), count(*) DESC, path LIMIT 20

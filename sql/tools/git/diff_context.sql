@@ -32,6 +32,6 @@ WHERE kind NOT IN ('file', 'impl', 'field', 'variant') ORDER BY path, start_line
 -- statement: users
 SELECT path, name, qualified_name, start_line, end_line, line, depth, NOT is_certain AS is_guess,
        CASE kind WHEN 'file' THEN '(top level)' ELSE qualified_name END AS _name, nullif(depth, 1) AS _depth
-FROM dependents WHERE NOT is_test ORDER BY is_guess, depth, path, line
+FROM dependents ORDER BY is_guess, depth, path, line
 
 -- include: parts/test_section

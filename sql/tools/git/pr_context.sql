@@ -44,7 +44,7 @@ ORDER BY severity, uses_not_updated = 0, path, start_line
 
 -- statement: modules
 SELECT coalesce(nullif(regexp_replace(path, '/?[^/]*$', ''), ''), '.') AS module, count(*) AS dependents
-FROM dependents WHERE is_certain AND NOT is_test GROUP BY 1 ORDER BY dependents DESC, module
+FROM dependents WHERE is_certain GROUP BY 1 ORDER BY dependents DESC, module
 
 -- statement: summary
 SELECT commit AS merge_base, left(commit, 10) AS _base, (SELECT count(*) FROM history) AS commits,

@@ -137,13 +137,10 @@ pub const UNSUPPORTED: &str = "";
 
 /// The language of a file whose extension several languages use, if its text shows it.
 pub fn by_content(extension: &str, text: &str) -> Option<&'static str> {
-    let has_line = |starts: &[&str]| {
-        text.lines().any(|line| starts.iter().any(|start| line.trim_start().starts_with(start)))
-    };
-    let cpp = ["class ", "namespace ", "template <", "template<", "public:", "private:", "using "];
+    let has_line = |starts: &[&str]| has_line_starting(text, starts);
     match extension {
         ".h" if has_line(&["@interface", "@protocol", "#import "]) => Some("objc"),
-        ".h" if has_line(&cpp) || text.contains("std::") => Some("cpp"),
+        ".h" if is_cpp(text) => Some("cpp"),
         ".inc" if text.contains("<?php") => Some("php"),
         // MATLAB, Prolog, Coq, V and Puppet use these too.
         ".m" if !text.is_empty() && !has_line(&["@", "#", "//", "/*"]) => Some(UNSUPPORTED),
@@ -154,6 +151,18 @@ pub fn by_content(extension: &str, text: &str) -> Option<&'static str> {
         ".ts" if text.starts_with("<?xml") => Some("xml"),
         _ => None,
     }
+}
+
+fn has_line_starting(text: &str, starts: &[&str]) -> bool {
+    text.lines().any(|line| starts.iter().any(|start| line.trim_start().starts_with(start)))
+}
+
+/// A line of prose in a comment can start with `class` or `using` too.
+fn is_cpp(header: &str) -> bool {
+    let starts =
+        ["class ", "namespace ", "template <", "template<", "public:", "private:", "using "];
+    let mut pieces = header.split("*/").map(|it| it.split_once("/*").map_or(it, |(code, _)| code));
+    pieces.any(|code| has_line_starting(code, &starts) || code.contains("std::"))
 }
 
 #[cfg(test)]

@@ -4,27 +4,36 @@
 
 use std::cell::RefCell;
 
-use datafusion::arrow::array::{AsArray, BooleanArray, Int32Array, ListArray, UInt32Array};
+use datafusion::arrow::array::{BooleanArray, Int32Array, ListArray, StringViewArray, UInt32Array};
 use rustc_hash::FxHashMap;
 
 use crate::graph::Words;
 use crate::{Cells, Finder, Graph, Result, Row, Table};
 
 pub struct Guesses<'a> {
-    graph: &'a Graph,
     files: Finder<'a>,
     families: Words<'a>,
-    path_of: Box<dyn Fn(Row) -> &'a str + 'a>,
-    file_numbers: Cells<'a, UInt32Array>,
+    paths: Cells<'a, StringViewArray>,
+    reference_files: Cells<'a, UInt32Array>,
     /// By the row of `resolved_files`, since finding a file by its path is slow.
     known_families: RefCell<FxHashMap<Row, Option<&'a str>>>,
     reference_kinds: Words<'a>,
     outcomes: Words<'a>,
     receivers: Cells<'a, BooleanArray>,
     arguments: Cells<'a, Int32Array>,
+    symbol_files: Cells<'a, UInt32Array>,
     symbol_kinds: Words<'a>,
     required: Cells<'a, Int32Array>,
     parameters: Cells<'a, ListArray>,
+}
+
+/// All that decides which references of its name might mean a symbol.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Shape<'a> {
+    family: &'a str,
+    kind: &'a str,
+    fewest_arguments: i32,
+    most_arguments: i32,
 }
 
 /// Languages in which a bare name never calls a method.
@@ -34,28 +43,39 @@ const TYPES: &[&str] = &["class", "struct", "enum", "interface", "trait", "type"
 impl<'a> Guesses<'a> {
     pub fn new(graph: &'a Graph) -> Result<Self> {
         Ok(Self {
-            graph,
             files: graph.finder(Table::Files, "path")?,
             families: graph.words(Table::Files, "family")?,
-            path_of: Box::new(graph.reference_paths(Table::Unresolved)?),
-            file_numbers: graph.cells(Table::Unresolved, "file")?,
+            paths: graph.cells(Table::ResolvedFiles, "path")?,
+            reference_files: graph.cells(Table::Unresolved, "file")?,
             known_families: RefCell::default(),
             reference_kinds: graph.words(Table::Unresolved, "kind")?,
             outcomes: graph.words(Table::Unresolved, "outcome")?,
             receivers: graph.cells(Table::Unresolved, "has_receiver")?,
             arguments: graph.cells(Table::Unresolved, "arguments")?,
+            symbol_files: graph.cells(Table::Symbols, "file")?,
             symbol_kinds: graph.words(Table::Symbols, "kind")?,
             required: graph.cells(Table::Symbols, "required_parameters")?,
             parameters: graph.cells(Table::Symbols, "parameters")?,
         })
     }
 
-    /// For a row of `unresolved` and a symbol of the same name.
-    pub fn is_plausible(&self, reference: Row, symbol: Row) -> bool {
-        let family = self.graph.file_of(symbol).map_or("", |file| self.families.get(file));
-        self.is_undecided(reference)
-            && self.fits(reference, symbol, family)
-            && self.family_of(reference) == Some(family)
+    pub fn shape(&self, symbol: Row) -> Shape<'a> {
+        let mut parameters = self.parameters.texts(symbol);
+        // One extra argument is allowed, for a receiver that is passed explicitly.
+        let most = parameters.len() as i32 + 1;
+        let is_variadic = parameters.any(|it| it.contains('*') || it.contains("..."));
+        let required = self.required.get(symbol);
+        Shape {
+            family: self.families.get(symbol.beside(self.symbol_files.get(symbol))),
+            kind: self.symbol_kinds.get(symbol),
+            fewest_arguments: required,
+            most_arguments: if is_variadic { i32::MAX } else { most.max(required) },
+        }
+    }
+
+    /// For an undecided row of `unresolved`, and a symbol of the same name.
+    pub fn is_plausible(&self, reference: Row, symbol: Shape) -> bool {
+        self.fits(reference, symbol) && self.family_of(reference) == Some(symbol.family)
     }
 
     pub fn is_undecided(&self, reference: Row) -> bool {
@@ -63,14 +83,15 @@ impl<'a> Guesses<'a> {
     }
 
     fn family_of(&self, reference: Row) -> Option<&'a str> {
-        let file = reference.beside(self.file_numbers.get(reference));
+        let file = reference.beside(self.reference_files.get(reference));
         *self.known_families.borrow_mut().entry(file).or_insert_with(|| {
-            self.files.text((self.path_of)(reference)).next().map(|it| self.families.get(it))
+            self.files.text(self.paths.get(file)).next().map(|it| self.families.get(it))
         })
     }
 
-    fn fits(&self, reference: Row, symbol: Row, family: &str) -> bool {
-        match (self.reference_kinds.get(reference), self.symbol_kinds.get(symbol)) {
+    fn fits(&self, reference: Row, symbol: Shape) -> bool {
+        let Shape { family, kind, fewest_arguments, most_arguments } = symbol;
+        match (self.reference_kinds.get(reference), kind) {
             (_, "file" | "impl" | "section") => false,
             ("calls", "module" | "constructor") => false,
             ("calls", "method" | "field")
@@ -79,25 +100,13 @@ impl<'a> Guesses<'a> {
                 false
             }
             ("calls", "function" | "method") => {
-                family == "ecma" || self.arity_fits(reference, symbol)
+                let is_taken = |passed| (fewest_arguments..=most_arguments).contains(&passed);
+                family == "ecma" || self.arguments.optional(reference).is_none_or(is_taken)
             }
             ("constructs", kind) => TYPES.contains(&kind) || matches!(kind, "variant" | "function"),
             ("extends" | "implements" | "type_ref", kind) => TYPES.contains(&kind),
             ("overrides", _) => false,
             _ => true,
         }
-    }
-
-    /// One extra argument is allowed, for a receiver that is passed explicitly.
-    fn arity_fits(&self, reference: Row, symbol: Row) -> bool {
-        let Some(passed) = self.arguments.optional(reference) else { return true };
-        let takes_that_many = || {
-            let parameters = self.parameters.get(symbol);
-            let mut written = parameters.as_string_view().iter().flatten();
-            passed as usize <= parameters.len() + 1
-                || written.any(|it| it.contains('*') || it.contains("..."))
-        };
-        passed == self.required.get(symbol)
-            || passed > self.required.get(symbol) && takes_that_many()
     }
 }

@@ -1,5 +1,7 @@
 //! Rows of a stored table by key: a join that reads only what matches.
 
+use std::hash::Hash;
+
 use rustc_hash::FxHashSet;
 
 use crate::{Call, Column, Result, TableFunction, Values, catalog, cells};
@@ -23,15 +25,18 @@ fn evaluate(call: &Call) -> Result<Vec<Values>> {
         return Ok(Vec::new());
     }
     let finder = call.graph()?.finder(table, &column)?;
-    let (mut seen, mut rows) = (FxHashSet::default(), Vec::new());
-    for at in 0..keys.len() {
-        match cells::text(&keys, at).filter(|key| seen.insert(key.clone())) {
-            Some(_) if is_id => {
-                rows.extend(cells::integer(&keys, at).into_iter().flat_map(|id| finder.id(id)))
-            }
-            Some(text) => rows.extend(finder.text(&text)),
-            None => {}
-        }
-    }
-    Ok(vec![rows.into_iter().collect()])
+    let rows = if is_id {
+        let ids = (0..keys.len()).filter_map(|at| cells::integer(&keys, at));
+        distinct(ids).flat_map(|id| finder.id(id)).collect()
+    } else {
+        let texts: Vec<_> =
+            distinct((0..keys.len()).filter_map(|at| cells::text(&keys, at))).collect();
+        texts.iter().flat_map(|text| finder.text(text)).collect()
+    };
+    Ok(vec![rows])
+}
+
+fn distinct<T: Clone + Eq + Hash>(keys: impl Iterator<Item = T>) -> impl Iterator<Item = T> {
+    let mut seen = FxHashSet::default();
+    keys.filter(move |key| seen.insert(key.clone()))
 }

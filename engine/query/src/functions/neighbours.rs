@@ -1,11 +1,11 @@
 //! A breadth-first walk over edges.
 
-use datafusion::arrow::array::{Int32Array, Int64Array, StringViewArray};
+use datafusion::arrow::array::{Int64Array, StringViewArray};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::guesses::Guesses;
+use super::guesses::{Guesses, Shape};
 use super::owners::Owners;
-use crate::graph::Words;
+use crate::graph::{Numbers, Words};
 use crate::{Call, Cells, Column, Finder, Graph, Result, Row, Table, TableFunction, Type, Values};
 
 pub static NEIGHBOURS: TableFunction = TableFunction {
@@ -74,7 +74,7 @@ struct Step<'a> {
 struct References<'a> {
     kinds: Words<'a>,
     sources: Cells<'a, Int64Array>,
-    place: [Cells<'a, Int32Array>; 3],
+    place: [Numbers<'a>; 3],
 }
 
 struct Walk<'a> {
@@ -87,6 +87,11 @@ struct Walk<'a> {
     symbols: Finder<'a>,
     seen: FxHashSet<Row>,
     followed_guesses: FxHashSet<Row>,
+    /// The undecided references by name. Many symbols share a name such as `get`, and so do
+    /// thousands of references.
+    undecided: FxHashMap<&'a str, Vec<Row>>,
+    /// The names and shapes whose guesses have all been followed.
+    exhausted: FxHashSet<(&'a str, Shape<'a>)>,
     steps: Vec<Step<'a>>,
 }
 
@@ -120,6 +125,8 @@ fn walk<'a>(call: &'a Call, keeps_repeats: bool, is_apart: bool) -> Result<Vec<S
         symbols: graph.finder(Table::Symbols, "id")?,
         seen: FxHashSet::default(),
         followed_guesses: FxHashSet::default(),
+        undecided: FxHashMap::default(),
+        exhausted: FxHashSet::default(),
         steps: Vec::new(),
     };
     for seeds in seeds.chunks(if is_apart { 1 } else { seeds.len() }) {
@@ -151,6 +158,7 @@ impl<'a> Walk<'a> {
     fn spread(&mut self, seeds: &[i64], most_steps: i64, guesses: bool) -> Result<()> {
         self.seen.clear();
         self.followed_guesses.clear();
+        self.exhausted.clear();
         let seeds = seeds.iter().filter_map(|&id| self.symbols.id(id).next());
         let seeds = seeds.filter(|&symbol| self.seen.insert(symbol));
         let mut frontier: Vec<_> =
@@ -164,8 +172,10 @@ impl<'a> Walk<'a> {
         for depth in 1..=most_steps {
             let mut next = Vec::new();
             self.resolved(&frontier, depth, &mut next)?;
-            if guesses {
-                self.guessed(&frontier, depth, &mut next)?;
+            match (guesses, self.inward) {
+                (true, true) => self.guessed_users(&frontier, depth, &mut next)?,
+                (true, false) => self.guessed_targets(&frontier, depth, &mut next)?,
+                (false, _) => {}
             }
             if let Some(owners) = &owners {
                 for &node in &frontier {
@@ -204,52 +214,61 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
-    fn guessed(&mut self, frontier: &[Node], depth: i64, next: &mut Vec<Node>) -> Result<()> {
+    fn guessed_users(&mut self, frontier: &[Node], depth: i64, next: &mut Vec<Node>) -> Result<()> {
         let graph = self.graph;
-        let (near, far) = if self.inward {
-            (Table::Symbols, Table::Unresolved)
-        } else {
-            (Table::Unresolved, Table::Symbols)
-        };
-        let (names, by_name) =
-            (graph.cells::<StringViewArray>(near, "name")?, graph.finder(far, "name")?);
-        let by_source =
-            (!self.inward).then(|| graph.finder(Table::Unresolved, "src_id")).transpose()?;
+        let names = graph.cells::<StringViewArray>(Table::Symbols, "name")?;
+        let by_name = graph.finder(Table::Unresolved, "name")?;
         let (references, guesses) =
             (References::new(graph, Table::Unresolved)?, Guesses::new(graph)?);
-        // Many symbols share a name such as `get`, and so do thousands of references.
-        let mut open_by_name = FxHashMap::<_, Vec<Row>>::default();
+        let is_followed = references.kinds.selector(&|kind| follows(&self.kinds, kind));
+        let is_open = |it: &Row| is_followed(*it) && guesses.is_undecided(*it);
+        let mut undecided = std::mem::take(&mut self.undecided);
+        for &node in frontier {
+            let name = names.get(node.symbol);
+            let open = undecided.entry(name);
+            let open = open.or_insert_with(|| by_name.text(name).filter(is_open).collect());
+            if open.is_empty() {
+                continue;
+            }
+            let shape = guesses.shape(node.symbol);
+            if !self.exhausted.insert((name, shape)) && depth > 1 {
+                continue;
+            }
+            for &reference in open.iter().filter(|&&it| guesses.is_plausible(it, shape)) {
+                if self.followed_guesses.insert(reference) || depth == 1 {
+                    let (kind, place) =
+                        (references.kinds.get(reference), references.place(reference));
+                    let user = self.symbols.id(references.sources.get(reference)).next();
+                    next.extend(user.and_then(|it| self.step(node, it, depth, kind, true, place)));
+                }
+            }
+        }
+        self.undecided = undecided;
+        Ok(())
+    }
+
+    fn guessed_targets(
+        &mut self,
+        frontier: &[Node],
+        depth: i64,
+        next: &mut Vec<Node>,
+    ) -> Result<()> {
+        let graph = self.graph;
+        let names = graph.cells::<StringViewArray>(Table::Unresolved, "name")?;
+        let (by_name, by_source) =
+            (graph.finder(Table::Symbols, "name")?, graph.finder(Table::Unresolved, "src_id")?);
+        let (references, guesses) =
+            (References::new(graph, Table::Unresolved)?, Guesses::new(graph)?);
         let is_followed = references.kinds.selector(&|kind| follows(&self.kinds, kind));
         let is_open = |it: &Row| is_followed(*it) && guesses.is_undecided(*it);
         for &node in frontier {
-            let pairs: Vec<(Row, Row)> = match &by_source {
-                None => {
-                    let open = (open_by_name.entry(names.get(node.symbol)))
-                        .or_insert_with_key(|name| by_name.text(name).filter(is_open).collect());
-                    open.retain(|it| depth == 1 || !self.followed_guesses.contains(it));
-                    open.iter().map(|&it| (it, node.symbol)).collect()
-                }
-                Some(by_source) => (by_source.id(self.ids.get(node.symbol)).filter(is_open))
-                    .flat_map(|it| by_name.text(names.get(it)).map(move |symbol| (it, symbol)))
-                    .collect(),
-            };
-            for (reference, symbol) in pairs {
-                let is_repeat = !self.keeps_repeats && !self.inward && self.seen.contains(&symbol);
-                if is_repeat || !guesses.is_plausible(reference, symbol) {
-                    continue;
-                }
-                let kind = references.kinds.get(reference);
-                self.followed_guesses.insert(reference);
-                let source = || self.symbols.id(references.sources.get(reference)).next();
-                if let Some(far) = if self.inward { source() } else { Some(symbol) } {
-                    next.extend(self.step(
-                        node,
-                        far,
-                        depth,
-                        kind,
-                        true,
-                        references.place(reference),
-                    ));
+            for reference in by_source.id(self.ids.get(node.symbol)).filter(is_open) {
+                let (kind, place) = (references.kinds.get(reference), references.place(reference));
+                for target in by_name.text(names.get(reference)) {
+                    let is_repeat = !self.keeps_repeats && self.seen.contains(&target);
+                    if !is_repeat && guesses.is_plausible(reference, guesses.shape(target)) {
+                        next.extend(self.step(node, target, depth, kind, true, place));
+                    }
                 }
             }
         }
@@ -309,7 +328,7 @@ fn follows(kinds: &[String], kind: &str) -> bool {
 
 impl<'a> References<'a> {
     fn new(graph: &'a Graph, table: Table) -> Result<Self> {
-        let numbers = |column| graph.cells(table, column);
+        let numbers = |column| graph.numbers(table, column);
         Ok(Self {
             kinds: graph.words(table, "kind")?,
             sources: graph.cells(table, "src_id")?,
@@ -318,6 +337,6 @@ impl<'a> References<'a> {
     }
 
     fn place(&self, row: Row) -> [i32; 3] {
-        self.place.each_ref().map(|cells| cells.get(row))
+        self.place.each_ref().map(|numbers| numbers.get(row))
     }
 }

@@ -166,7 +166,7 @@ fn find<'a>(
 fn recorded<'a>(graph: &'a Graph, name: &str) -> Result<Recorded<'a>> {
     let mut recorded = Recorded::default();
     let mut add = |table, rows: &mut dyn Iterator<Item = (Row, &'a str, Option<i64>)>| {
-        let numbers = |column| graph.cells::<Int32Array>(table, column);
+        let numbers = |column| graph.numbers(table, column);
         let (lines, cols, path_of) =
             (numbers("line")?, numbers("col")?, graph.reference_paths(table)?);
         for (row, role, target) in rows {

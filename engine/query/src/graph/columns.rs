@@ -1,8 +1,8 @@
 //! Reads stored columns: one cell, chosen rows, or the whole table.
 
 use datafusion::arrow::array::{
-    Array, ArrayAccessor, ArrayRef, BooleanArray, RecordBatch, RecordBatchOptions, UInt32Array,
-    new_null_array,
+    Array, ArrayAccessor, ArrayRef, AsArray, BooleanArray, ListArray, RecordBatch,
+    RecordBatchOptions, UInt32Array, new_null_array,
 };
 use datafusion::arrow::compute::{filter_record_batch, interleave, take};
 use datafusion::arrow::datatypes::SchemaRef;
@@ -40,15 +40,22 @@ where
     }
 }
 
+impl<'a> Cells<'a, ListArray> {
+    /// The items of a list of texts, without the array that [`Self::get`] would allocate.
+    pub fn texts(&self, row: Row) -> impl ExactSizeIterator<Item = &'a str> + use<'a> {
+        let lists = self.array(row);
+        let (texts, ends) = (lists.values().as_string_view(), lists.value_offsets());
+        (ends[row.index as usize]..ends[row.index as usize + 1]).map(|at| texts.value(at as usize))
+    }
+}
+
 impl Graph {
     /// `A` is the column's array type, such as `StringViewArray`.
     pub fn cells<A: Array + 'static>(&self, table: Table, column: &str) -> Result<Cells<'_, A>> {
-        let mut parts = vec![None; self.parts.len()];
-        for (number, part) in self.parts_of(table) {
-            let array = part.loaded.column(table, column)?.as_any().downcast_ref();
-            let wrong_type = || Error::Sql(format!("`{column}` has another type"));
-            parts[number as usize] = Some(array.ok_or_else(wrong_type)?);
-        }
+        let wrong_type = || Error::Sql(format!("`{column}` has another type"));
+        let parts = self.by_part(table, |loaded| {
+            loaded.column(table, column)?.as_any().downcast_ref().ok_or_else(wrong_type)
+        })?;
         Ok(Cells { parts })
     }
 

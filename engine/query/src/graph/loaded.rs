@@ -4,11 +4,13 @@ use std::sync::{Arc, OnceLock};
 
 use codelake_store::Segment;
 use datafusion::arrow::array::{ArrayRef, AsArray};
-use datafusion::arrow::datatypes::{Int64Type, UInt32Type};
+use datafusion::arrow::datatypes::{Int32Type, Int64Type, UInt32Type};
 
 use super::index::HashIndex;
+use super::numbers::Narrow;
 use super::postings::TermIndex;
 use super::words::Coded;
+use crate::detach::detached_column;
 use crate::{Error, Result, Table};
 
 /// A column is coded this many rows at a time, so that it is never in memory as text.
@@ -28,6 +30,7 @@ struct Slot {
     column: OnceLock<ArrayRef>,
     index: OnceLock<HashIndex>,
     coded: OnceLock<Coded>,
+    narrow: OnceLock<Narrow>,
     overrides: OnceLock<Vec<(i64, u32)>>,
 }
 
@@ -67,7 +70,8 @@ impl Loaded {
 
     pub fn column(&self, table: Table, name: &str) -> Result<&ArrayRef> {
         get_or_load(&self.slot(table, name)?.column, || {
-            Ok(self.segment.read(table, &[name])?.column(0).clone())
+            // Strings would otherwise keep Parquet's whole pages.
+            Ok(detached_column(self.segment.read(table, &[name])?.column(0)))
         })
     }
 
@@ -85,6 +89,13 @@ impl Loaded {
                 coded.extend(batch.column(0).as_string_view())?;
             }
             Ok(coded)
+        })
+    }
+
+    pub fn narrow(&self, table: Table, name: &str) -> Result<&Narrow> {
+        get_or_load(&self.slot(table, name)?.narrow, || {
+            let batch = self.segment.read(table, &[name])?;
+            Ok(Narrow::new(batch.column(0).as_primitive::<Int32Type>().values()))
         })
     }
 

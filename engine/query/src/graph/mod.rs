@@ -6,6 +6,7 @@
 mod columns;
 mod index;
 mod loaded;
+mod numbers;
 mod paths;
 mod postings;
 mod source;
@@ -24,6 +25,7 @@ use datafusion::arrow::array::{Int32Array, StringViewArray, UInt32Array};
 pub use index::Finder;
 use loaded::Loaded;
 pub(crate) use loaded::fold;
+pub(crate) use numbers::Numbers;
 pub use paths::PathFilter;
 pub use source::SourceText;
 pub(crate) use tally::Tally;
@@ -174,6 +176,19 @@ impl Graph {
 
     fn part(&self, row: Row) -> &Part {
         &self.parts[row.part as usize]
+    }
+
+    /// Something of each segment that holds a table, at the index of [`Row::part`].
+    fn by_part<'a, T>(
+        &'a self,
+        table: Table,
+        get: impl Fn(&'a Loaded) -> Result<&'a T>,
+    ) -> Result<Vec<Option<&'a T>>> {
+        let mut all = vec![None; self.parts.len()];
+        for (number, part) in self.parts_of(table) {
+            all[number as usize] = Some(get(&part.loaded)?);
+        }
+        Ok(all)
     }
 
     fn parts_of(&self, table: Table) -> impl Iterator<Item = (u32, &Part)> {

@@ -8,8 +8,9 @@ use crate::{Result, lock};
 
 pub struct SourceText {
     text: String,
-    /// Where each line starts.
-    starts: Vec<u32>,
+    /// How many line breaks lie before the end of each block. Counting them is several times
+    /// quicker than finding each, and most files are read for a line or two.
+    breaks: Vec<u32>,
 }
 
 #[derive(Default)]
@@ -19,6 +20,7 @@ pub struct Cache {
 }
 
 const CACHE_BYTES: usize = 8 << 20;
+const BLOCK_BYTES: usize = 512;
 
 impl Graph {
     /// `None` unless the snapshot has this file, and it is text.
@@ -44,11 +46,12 @@ impl Graph {
 
 impl SourceText {
     pub fn new(text: String) -> Self {
-        let after_breaks = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1);
-        let mut starts = Vec::with_capacity(text.len() / 32);
-        let all = std::iter::once(0).chain(after_breaks);
-        starts.extend(all.filter(|&start| start < text.len()).map(|start| start as u32));
-        Self { text, starts }
+        let mut total = 0;
+        let count_on = |block| {
+            total += count_breaks(block) as u32;
+            total
+        };
+        Self { breaks: text.as_bytes().chunks(BLOCK_BYTES).map(count_on).collect(), text }
     }
 
     pub fn text(&self) -> &str {
@@ -61,25 +64,42 @@ impl SourceText {
     }
 
     pub fn line_count(&self) -> i64 {
-        self.starts.len() as i64
+        let has_open_line = !self.text.is_empty() && !self.text.ends_with('\n');
+        self.breaks_before(self.breaks.len()) as i64 + i64::from(has_open_line)
     }
 
     /// Those of the lines `first..=last` that exist, without the last line break.
     pub fn lines(&self, first: i64, last: i64) -> &str {
-        let start_of = |line: i64| {
-            let index = usize::try_from(line.saturating_sub(1)).unwrap_or(0);
-            self.starts.get(index).map_or(self.text.len(), |&start| start as usize)
-        };
-        let lines =
-            self.text.get(start_of(first)..start_of(last.saturating_add(1))).unwrap_or_default();
+        let range = self.start_of(first)..self.start_of(last.saturating_add(1));
+        let lines = self.text.get(range).unwrap_or_default();
         lines.strip_suffix('\n').unwrap_or(lines)
     }
 
     /// The line of a byte offset, and the offset within that line.
     pub fn locate(&self, offset: usize) -> (i64, usize) {
-        let line = self.starts.partition_point(|&start| start as usize <= offset);
-        (line as i64, offset - self.starts[line - 1] as usize)
+        let block = offset / BLOCK_BYTES;
+        let in_block = count_breaks(&self.text.as_bytes()[block * BLOCK_BYTES..offset]);
+        let line = (self.breaks_before(block) + in_block) as i64 + 1;
+        (line, offset - self.start_of(line))
     }
+
+    /// The end of the text for a line past the last.
+    fn start_of(&self, line: i64) -> usize {
+        let Ok(wanted @ 1..) = usize::try_from(line.saturating_sub(1)) else { return 0 };
+        let block = self.breaks.partition_point(|&count| (count as usize) < wanted);
+        let start = self.text.len().min(block * BLOCK_BYTES);
+        let mut breaks = memchr::memchr_iter(b'\n', &self.text.as_bytes()[start..]);
+        let found = breaks.nth(wanted - 1 - self.breaks_before(block));
+        found.map_or(self.text.len(), |at| start + at + 1)
+    }
+
+    fn breaks_before(&self, block: usize) -> usize {
+        block.checked_sub(1).map_or(0, |previous| self.breaks[previous] as usize)
+    }
+}
+
+fn count_breaks(bytes: &[u8]) -> usize {
+    memchr::memchr_iter(b'\n', bytes).count()
 }
 
 #[cfg(test)]
@@ -94,5 +114,24 @@ mod tests {
         assert_eq!(source.lines(-4, i64::MAX), "a\n\nc");
         assert_eq!((source.lines(3, 2), source.lines(4, 9)), ("", ""));
         assert_eq!(source.locate(3), (3, 0));
+    }
+
+    #[test]
+    fn lines_are_found_wherever_the_blocks_end() {
+        let widths = [0, 1, 30, BLOCK_BYTES - 1, BLOCK_BYTES, 3 * BLOCK_BYTES];
+        for seed in 0..100 {
+            let mut random = fastrand::Rng::with_seed(seed);
+            let lines = (0..12).map(|_| "x".repeat(widths[random.usize(..widths.len())]));
+            let text = lines.collect::<Vec<_>>().join("\n");
+            let (source, mut start) = (SourceText::new(text.clone()), 0);
+            assert_eq!(source.line_count(), text.lines().count() as i64, "seed {seed}");
+            for (number, line) in (1..).zip(text.lines()) {
+                assert_eq!(source.lines(number, number), line, "seed {seed}");
+                for offset in [0, line.len().saturating_sub(1)] {
+                    assert_eq!(source.locate(start + offset), (number, offset), "seed {seed}");
+                }
+                start += line.len() + 1;
+            }
+        }
     }
 }

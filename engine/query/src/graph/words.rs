@@ -18,11 +18,7 @@ pub struct Coded {
 
 impl Graph {
     pub(crate) fn words(&self, table: Table, column: &str) -> Result<Words<'_>> {
-        let mut parts = vec![None; self.parts.len()];
-        for (number, part) in self.parts_of(table) {
-            parts[number as usize] = Some(part.loaded.coded(table, column)?);
-        }
-        Ok(Words { parts })
+        Ok(Words { parts: self.by_part(table, |loaded| loaded.coded(table, column))? })
     }
 }
 
