@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::process::Stdio;
 
+use codelake_tools::{Caller, Toolbox};
 use serde_json::{Value, json};
 
 use crate::harness::{Mcp, Project, Running, wait_until};
@@ -140,4 +141,16 @@ fn a_teams_tool_with_an_invalid_name_is_not_listed() {
     let mut server = project.serve();
     let listing = server.request("tools/list", json!({})).unwrap().to_string();
     assert!(listing.contains(r#""own""#) && !listing.contains("own copy"), "{listing}");
+}
+
+#[test]
+fn the_warm_up_runs_its_tools_and_indexes_nothing() {
+    let project = Project::indexed(&[("a.py", "def used(): pass\ndef user(): used()\n")]);
+    project.write("a.py", "def other(): pass\n");
+    let toolbox = Toolbox::new(codelake_index::Project::find(project.root()).unwrap());
+    // DataFusion's planner needs more stack than a test has.
+    let thread = std::thread::Builder::new().stack_size(16 << 20);
+    let warm_up = thread.spawn(move || toolbox.warm_up(&Caller::agent())).unwrap();
+    warm_up.join().unwrap().unwrap();
+    assert_eq!(project.run_json(&["sync", "--json"])["parsed"], 1);
 }

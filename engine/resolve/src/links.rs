@@ -246,7 +246,8 @@ impl<'p> Resolver<'p> {
             Expr::Index { .. } if kind == Calls => return,
             _ => site.named,
         };
-        let Some(name) = last_name(ir, named) else { return };
+        let name = last_name(ir, named).filter(|&name| !ir.names.get(name).is_empty());
+        let Some(name) = name else { return };
         let has_receiver = matches!(ir.expr(named), Expr::Member { .. } | Expr::Path { .. });
         let Site { line, column, src_id, arguments, more_lines, .. } = *site;
         let name = ir.spelling(name).to_owned();

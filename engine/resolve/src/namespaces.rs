@@ -222,7 +222,8 @@ impl<'p> Resolver<'p> {
         name: Name,
         space: Space,
     ) -> Ty {
-        if !language.has_namespaces || !matches!(space, Space::Type | Space::Value) {
+        let may_be_one = !name.text.is_empty() && matches!(space, Space::Type | Space::Value);
+        if !language.has_namespaces || !may_be_one {
             return Ty::MISSING;
         }
         let inner = subpackage(package, name.text);

@@ -102,6 +102,15 @@ fn a_changed_surface_resolves_its_readers_and_no_others() {
 }
 
 #[test]
+fn a_syntax_error_does_not_make_a_file_read_every_other() {
+    let scratch = Scratch::repository(&[("a.cpp", "int f(int n) { return g(n + ); }\n")]);
+    let project = open(&scratch);
+    refresh(&project);
+    scratch.write("b.cpp", "int other() { return 1; }\n");
+    assert_eq!(work(refresh(&project)), (1, 1));
+}
+
+#[test]
 fn a_tight_memory_limit_changes_no_row() {
     let templates: Vec<_> = PROJECTS.into_iter().flat_map(parse).collect();
     let scratch = Scratch::folder(&[("codelake.toml", "memory_limit = '1 KB'\n")]);
