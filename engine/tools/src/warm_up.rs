@@ -38,6 +38,8 @@ impl Toolbox {
             let arguments = tool.check(given, &mut Vec::new())?;
             let (run, _) = self.start(&tool, &arguments, &host)?;
             Answer::collect(&tool, &run, &arguments, None, Vec::new())?;
+            // This plans it even if the name gave it nothing to show.
+            run.rows("rows")?;
         }
         Ok(())
     }
