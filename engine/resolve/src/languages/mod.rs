@@ -59,6 +59,8 @@ pub fn of(ir: &FileIr) -> &'static Language {
     of_dialect(&*ir.language).or_else(|| of_dialect("")).or_else(smaller).unwrap_or(&PLAIN)
 }
 
+type FindBeyondFile = for<'p> fn(&mut Resolver<'p>, FileId, Name<'p>, Space) -> Ty;
+
 pub struct Language {
     pub family: &'static str,
     /// The one language of the family that this is for; empty for all the others.
@@ -170,7 +172,7 @@ pub struct Language {
     /// What a module or package holds without declaring it.
     pub submodule: for<'p> fn(&mut Resolver<'p>, Ty, Name<'p>, Space) -> Ty,
     /// Finds a name that a file does not define, in place of its package and its glob imports.
-    pub beyond_file: Option<for<'p> fn(&mut Resolver<'p>, FileId, Name<'p>, Space) -> Ty>,
+    pub beyond_file: Option<FindBeyondFile>,
     /// A name that no scope around this module declares.
     pub global: for<'p> fn(&mut Resolver<'p>, FileId, ScopeId, Name<'p>, Space) -> Ty,
     /// Whether a glob import in this scope sees the private names of this module.
