@@ -2,10 +2,12 @@
 
 use crate::{Layer, Part, Result, SegmentView, Writing};
 
-/// A segment with this many live bytes is not merged with others.
-const FULL_BYTES: u64 = 8 << 20;
-/// How many segments that are not full a layer may have.
-const MAX_SMALL: usize = 4;
+/// A merge makes no larger segment than this, which bounds the time that it adds to an edit.
+const MAX_MERGED_BYTES: u64 = 8 << 20;
+/// Fewer segments than this are not worth a merge.
+const MIN_MERGED: usize = 4;
+/// A segment is rewritten only to gain at least one part in this many.
+const MAX_IMBALANCE: u64 = 3;
 /// Fewer hidden bytes than this are not worth a rewrite.
 const WASTE_BYTES: u64 = 256 << 10;
 
@@ -20,10 +22,8 @@ impl Writing {
             }
         }
         for layer in Layer::ALL {
-            let is_small = |view: &&SegmentView| {
-                view.segment.layer() == layer && live_bytes(view) < FULL_BYTES
-            };
-            let mut small: Vec<_> = views.iter().filter(is_small).cloned().collect();
+            let mut small = views.clone();
+            small.retain(|view| view.segment.layer() == layer);
             small.sort_by_cached_key(live_bytes);
             small.truncate(how_many_to_merge(&small.iter().map(live_bytes).collect::<Vec<_>>()));
             if !small.is_empty() {
@@ -51,36 +51,48 @@ fn live_bytes(view: &SegmentView) -> u64 {
     all_bytes(view) * view.live.count_set_bits() as u64 / view.live.len() as u64
 }
 
-/// Given ascending sizes: the smallest two, and each next one that is not much larger than those
-/// before it together.
+/// Given ascending sizes: the most of the first ones of which none is far larger than the others
+/// together. So an edit never rewrites a large segment, however many of those there are.
 fn how_many_to_merge(sizes: &[u64]) -> usize {
-    if sizes.len() <= MAX_SMALL {
-        return 0;
+    let (mut count, mut before) = (0, 0);
+    for (at, &size) in sizes.iter().enumerate() {
+        if before + size <= MAX_MERGED_BYTES && size <= MAX_IMBALANCE * before {
+            count = at + 1;
+        }
+        before += size;
     }
-    let mut count = 2;
-    let mut merged = sizes[0] + sizes[1];
-    while count < sizes.len() && sizes[count] <= 2 * merged && merged < FULL_BYTES {
-        merged += sizes[count];
-        count += 1;
-    }
-    count
+    if count >= MIN_MERGED { count } else { 0 }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    #[test]
-    fn many_edits_leave_few_segments_and_never_rewrite_the_base() {
-        let (mut sizes, mut rewritten) = (vec![5_000_000], 0);
-        for _ in 0..1000 {
-            sizes.push(100);
+    /// The most segments that there were, and the bytes rewritten.
+    fn after_edits(mut sizes: Vec<u64>, edits: impl Iterator<Item = u64>) -> (usize, u64) {
+        let (mut most, mut rewritten) = (0, 0);
+        for edit in edits {
+            sizes.push(edit);
             sizes.sort_unstable();
             let merged: u64 = sizes.drain(..how_many_to_merge(&sizes)).sum();
             sizes.extend((merged > 0).then_some(merged));
-            rewritten += merged;
-            assert!(sizes.len() <= MAX_SMALL);
+            (most, rewritten) = (most.max(sizes.len()), rewritten + merged);
         }
-        assert!(rewritten < 5_000_000, "{rewritten}");
+        (most, rewritten)
+    }
+
+    #[test]
+    fn many_edits_add_few_segments_and_never_rewrite_the_first_ones() {
+        for first in [vec![5_000_000], vec![7_000_000; 30]] {
+            let (most, rewritten) = after_edits(first.clone(), std::iter::repeat_n(100, 1000));
+            assert!(most <= first.len() + 6, "{most}");
+            assert!(rewritten < 5_000_000, "{rewritten}");
+        }
+    }
+
+    #[test]
+    fn a_tiny_segment_does_not_keep_larger_ones_from_merging() {
+        let (most, _) = after_edits(vec![1], std::iter::repeat_n(20_000, 100));
+        assert!(most <= 6, "{most}");
     }
 }
