@@ -15,7 +15,7 @@ mod words;
 
 use std::collections::{HashMap, VecDeque};
 use std::ops::Range;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
 
 use codelake_ir::terms::Term;
 use codelake_store::{Layer, SegmentView, Snapshot};
@@ -36,7 +36,13 @@ use crate::{Result, Table, lock};
 /// Opens graphs, and keeps what the latest few have loaded.
 #[derive(Default)]
 pub struct Graphs {
-    recent: Mutex<VecDeque<Arc<[Part]>>>,
+    recent: Mutex<VecDeque<Kept>>,
+}
+
+struct Kept {
+    parts: Arc<[Part]>,
+    /// A project holds the snapshot of its working tree until that has changed.
+    worktree: Option<Weak<Snapshot>>,
 }
 
 /// Gives a file's text, or `None` if the snapshot has no such text file.
@@ -76,7 +82,7 @@ const SNAPSHOTS_KEPT: usize = 3;
 impl Graphs {
     pub fn open(&self, snapshot: Arc<Snapshot>, read_source: ReadSource) -> Graph {
         let mut recent = lock(&self.recent);
-        let known: HashMap<_, _> = (recent.iter().flat_map(|parts| parts.iter()))
+        let known: HashMap<_, _> = (recent.iter().flat_map(|kept| kept.parts.iter()))
             .map(|part| (part.view.segment.id(), &part.loaded))
             .collect();
         let part = |view: &SegmentView| {
@@ -87,8 +93,12 @@ impl Graphs {
         let views = Layer::ALL.into_iter().flat_map(|layer| snapshot.segments(layer));
         let parts: Arc<[Part]> = views.map(part).collect();
         let is_covered = |old: &Part| parts.iter().any(|new| Arc::ptr_eq(&old.loaded, &new.loaded));
-        recent.retain(|old| !old.iter().all(is_covered));
-        recent.push_front(parts.clone());
+        let is_past = |old: &Kept| old.worktree.as_ref().is_some_and(|it| it.strong_count() == 0);
+        let worktree = snapshot.manifest().is_worktree.then(|| Arc::downgrade(&snapshot));
+        recent.retain(|old| {
+            !(old.parts.iter().all(is_covered) || worktree.is_some() && is_past(old))
+        });
+        recent.push_front(Kept { parts: parts.clone(), worktree });
         recent.truncate(SNAPSHOTS_KEPT);
         Graph {
             snapshot,
