@@ -88,7 +88,7 @@ impl Build<'_> {
         let (views, parsed) = self.extract_missing(kept, difference.wanted.clone(), donors)?;
         let extracted = Snapshot::from_views(Manifest::default(), views);
 
-        let sources = Sources::new(&extracted, self.settings.resolver_bytes / 2)?;
+        let mut sources = Sources::new(&extracted, self.settings.resolver_bytes / 2)?;
         let mut views = extracted.views().to_vec();
         // A shard has no references to keep. And when most files have changed, finding out which
         // others have not costs more than it saves.
@@ -109,6 +109,7 @@ impl Build<'_> {
         touched.sort_unstable();
         touched.dedup();
         let files = sources.code_files(touched.iter().copied());
+        sources.prepare_for(files.len())?;
         let resolved = resolve(self, &sources, &files)?;
         views.extend(resolved.views);
 

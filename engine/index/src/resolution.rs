@@ -54,6 +54,7 @@ pub fn resolve(build: &Build, sources: &Sources, files: &[FileId]) -> Result<Res
     let meter = Meter::new(build.report, Phase::Resolving, files.len() as u64);
     let (failed, shared) = (Mutex::new(Vec::new()), Mutex::new(None));
     let has_room = |program: &Program| program.loaded_bytes() < build.settings.resolver_bytes;
+    let spare_bytes = build.settings.resolver_bytes / 4 / build.settings.threads;
     let program_with_room = || {
         let mut shared = lock(&shared);
         shared.take_if(|program: &mut Arc<Program>| !has_room(program));
@@ -64,14 +65,14 @@ pub fn resolve(build: &Build, sources: &Sources, files: &[FileId]) -> Result<Res
         let mut links = Vec::new();
         while work.peek().is_some() {
             let program = program_with_room();
-            let mut resolver = Resolver::new(&program);
+            let mut resolver = Resolver::new(&program, spare_bytes);
             for (position, run) in work.by_ref() {
                 let path = sources.path(files[position]);
                 let found = catch_unwind(AssertUnwindSafe(|| resolver.resolve(files[position])));
                 sources.check()?;
                 if found.is_err() {
                     lock(&failed).push(path.to_owned());
-                    resolver = Resolver::new(&program);
+                    resolver = Resolver::new(&program, spare_bytes);
                 }
                 links.push((path, found.unwrap_or_default()));
                 if position + 1 == run.end {

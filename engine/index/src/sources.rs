@@ -1,6 +1,6 @@
 //! The extracted layer of a snapshot, as the resolver sees it.
 //!
-//! Nothing here is built for the whole project, so an edit costs only the files that it reads.
+//! Only a large job builds anything for the whole project, so an edit costs only the files that it reads.
 
 use std::sync::Mutex;
 use std::time::Duration;
@@ -8,16 +8,23 @@ use std::time::Duration;
 use codelake_extract::{Extractor, Language};
 use codelake_ir::{FileIr, FileStatus, Key, is_module_manifest};
 use codelake_resolve::{FileId, Project};
-use codelake_store::{Error, FileRow, IrReader, Layer, SegmentView, Snapshot, Table};
+use codelake_store::{Error, FileRow, IrReader, Layer, Offers, SegmentView, Snapshot, Table};
+use rustc_hash::FxHashMap;
 
 use crate::lock;
 
 /// Stubs are small and known to parse, so their rows need never depend on the machine's load.
 const STUB_TIMEOUT: Duration = Duration::from_secs(3600);
 
+/// Asking each segment in turn is quick enough while there are no more than this.
+const FEW_SEGMENTS: usize = 3;
+/// Merging costs about as much as it saves when one file in this many is resolved.
+const FILES_PER_RESOLVED: usize = 64;
+
 /// Files are numbered through the segments, hidden ones included.
 pub struct Sources<'a> {
     segments: Vec<Source<'a>>,
+    merged: Option<Merged<'a>>,
     /// The resolver cannot be told of an error, so the first one waits here.
     error: Mutex<Option<Error>>,
 }
@@ -27,6 +34,13 @@ struct Source<'a> {
     rows: &'a [FileRow],
     first: u32,
     reader: IrReader,
+}
+
+/// What spares a search through the segments.
+struct Merged<'a> {
+    offers: Offers,
+    paths: Vec<&'a str>,
+    files: FxHashMap<&'a str, FileId>,
 }
 
 /// Whether the resolver is told of a file.
@@ -53,7 +67,23 @@ impl<'a> Sources<'a> {
             segments.push(Source { view, rows, first, reader: reader(view.segment.clone()) });
             first += rows.len() as u32;
         }
-        Ok(Self { segments, error: Mutex::default() })
+        Ok(Self { segments, merged: None, error: Mutex::default() })
+    }
+
+    /// Makes lookups quicker, if that pays for resolving so many files.
+    pub fn prepare_for(&mut self, files: usize) -> Result<(), Error> {
+        if self.segments.len() <= FEW_SEGMENTS || files * FILES_PER_RESOLVED < self.file_count() {
+            return Ok(());
+        }
+        let (mut paths, mut files) = (Vec::new(), FxHashMap::default());
+        for Source { view, rows, first, .. } in &self.segments {
+            paths.extend(rows.iter().map(|row| row.path.as_str()));
+            let taking_part = view.live.set_indices().filter(|&at| takes_part(&rows[at]));
+            files.extend(taking_part.map(|at| (rows[at].path.as_str(), FileId(first + at as u32))));
+        }
+        let offers = Offers::merged(self.segments.iter().map(|source| source.view))?;
+        self.merged = Some(Merged { offers, paths, files });
+        Ok(())
     }
 
     /// Those of the sorted `paths` that have references to resolve.
@@ -95,10 +125,13 @@ impl Project for Sources<'_> {
     }
 
     fn path(&self, file: FileId) -> &str {
-        &self.row(file).path
+        self.merged.as_ref().map_or_else(|| &*self.row(file).path, |it| it.paths[file.0 as usize])
     }
 
     fn file_at(&self, path: &str) -> Option<FileId> {
+        if let Some(merged) = &self.merged {
+            return merged.files.get(path).copied();
+        }
         self.segments.iter().find_map(|Source { view, rows, first, .. }| {
             let number = self.or_record(view.segment.file_number(path))?;
             (view.is_live(number) && takes_part(&rows[number as usize]))
@@ -112,6 +145,10 @@ impl Project for Sources<'_> {
     }
 
     fn offering(&self, key: Key, take: &mut dyn FnMut(FileId) -> bool) {
+        if let Some(merged) = &self.merged {
+            merged.offers.files(key).iter().all(|&id| take(FileId(id)));
+            return;
+        }
         for Source { view, first, .. } in &self.segments {
             let numbers = self.or_record(view.segment.offers().map(|offers| offers.files(key)));
             let mut live = numbers.iter().filter(|&&number| view.is_live(number));

@@ -34,9 +34,13 @@ pub fn join(folder: &str, relative: &str) -> String {
     parts.join("/")
 }
 
-/// How many leading folders two paths share.
+/// How many leading folders two paths share. The root counts as one for two files that are in it.
 pub fn shared_depth(a: &str, b: &str) -> usize {
-    folder(a).split('/').zip(folder(b).split('/')).take_while(|(a, b)| a == b).count()
+    let common = a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b);
+    match common.filter(|&(byte, _)| byte == b'/').count() {
+        0 => usize::from(folder(a).is_empty() && folder(b).is_empty()),
+        depth => depth,
+    }
 }
 
 #[cfg(test)]

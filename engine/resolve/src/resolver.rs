@@ -1,7 +1,6 @@
 //! One thread's resolver, and the only ways in which it reads other files.
 
 use codelake_ir::{Def, DefId, ExprId, Key, Links, ScopeId};
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::key;
@@ -18,6 +17,11 @@ pub const STACK_SIZE: usize = 64 << 20;
 
 /// The memo is dropped between files once it is this large, which bounds its memory.
 const MEMO_LIMIT: usize = 100_000;
+/// Given the memory, it grows by this many times what its first file needed. In C that is mostly the
+/// headers, which the next file needs too.
+const FIRST_FILES: usize = 8;
+/// Roughly, with its answer and its types.
+const BYTES_PER_QUESTION: usize = 200;
 
 /// The owner of keys that no single file owns.
 const PROJECT: FileId = FileId(u32::MAX);
@@ -27,8 +31,9 @@ pub struct Resolver<'p> {
     pub(crate) program: &'p Program<'p>,
     pub(crate) types: Types<'p>,
     memo: Memo<Question>,
-    /// The project looks for a key in each of its segments, which a large one has dozens of.
-    offering: FxHashMap<Key, SmallVec<[FileId; 4]>>,
+    /// The size at which the memo is dropped. It is unknown until one file has been resolved.
+    memo_limit: Option<usize>,
+    spare_bytes: usize,
 }
 
 /// Names are given by their hashes, and languages by [`Language::id`].
@@ -61,13 +66,14 @@ pub(crate) enum Question {
 }
 
 impl<'p> Resolver<'p> {
-    pub fn new(program: &'p Program<'p>) -> Self {
-        Self { program, types: Types::new(), memo: Memo::new(), offering: FxHashMap::default() }
+    /// It may take `spare_bytes` more than it needs, to work less out again.
+    pub fn new(program: &'p Program<'p>, spare_bytes: usize) -> Self {
+        Self { program, types: Types::new(), memo: Memo::new(), memo_limit: None, spare_bytes }
     }
 
     pub fn resolve(&mut self, file: FileId) -> Links {
-        if self.memo.size() > MEMO_LIMIT {
-            *self = Self::new(self.program);
+        if self.memo_limit.is_some_and(|limit| self.memo.size() > limit) {
+            *self = Self::new(self.program, self.spare_bytes);
         }
         let mut links = Links::default();
         self.link_references(file, &mut links);
@@ -77,6 +83,8 @@ impl<'p> Resolver<'p> {
         links.unresolved.sort_unstable();
         links.unresolved.dedup();
         links.reads = self.memo.take_reads(file);
+        let growth = (FIRST_FILES * self.memo.size()).min(self.spare_bytes / BYTES_PER_QUESTION);
+        self.memo_limit.get_or_insert(MEMO_LIMIT + growth);
         links
     }
 
@@ -182,15 +190,12 @@ impl<'p> Resolver<'p> {
 
     pub(crate) fn offering_in_any_order(&mut self, key: Key) -> SmallVec<[FileId; 4]> {
         self.read(key, PROJECT);
-        let look_up = || {
-            let mut files = SmallVec::new();
-            self.program.project.offering(key, &mut |file| {
-                files.push(file);
-                true
-            });
-            files
-        };
-        self.offering.entry(key).or_insert_with(look_up).clone()
+        let mut files = SmallVec::new();
+        self.program.project.offering(key, &mut |file| {
+            files.push(file);
+            true
+        });
+        files
     }
 
     pub(crate) fn is_offered(&mut self, key: Key) -> bool {

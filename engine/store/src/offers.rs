@@ -1,9 +1,12 @@
-//! A segment's `offers` in memory, since the resolver asks every segment for every key.
+//! The `offers` of one segment or of several in memory, since the resolver asks for very many keys.
 
 use arrow::array::{AsArray, RecordBatch};
 use arrow::buffer::ScalarBuffer;
 use arrow::datatypes::{UInt32Type, UInt64Type};
 use codelake_ir::Key;
+use rayon::prelude::*;
+
+use crate::{Result, SegmentView, Table};
 
 /// Keys are hashes, so their leading bits spread them evenly over buckets of about this size.
 const BUCKET_ROWS: usize = 4;
@@ -17,7 +20,20 @@ pub struct Offers {
 }
 
 impl Offers {
-    /// The numbers of the files that offer a key, hidden or not.
+    /// Those of the live files, which are numbered through the segments, hidden ones included.
+    pub fn merged<'a>(views: impl Iterator<Item = &'a SegmentView>) -> Result<Self> {
+        let (mut rows, mut first) = (Vec::new(), 0);
+        for view in views {
+            let (keys, files) = columns(&view.read(Table::Offers, &Table::Offers.column_names())?);
+            rows.extend(keys.iter().zip(&files).map(|(&key, file)| (key, first + file)));
+            first += view.live.len() as u32;
+        }
+        rows.par_sort_unstable();
+        let (keys, files): (Vec<u64>, Vec<u32>) = rows.into_iter().unzip();
+        Ok(Self::new(keys.into(), files.into()))
+    }
+
+    /// The numbers of the files that offer a key. Those of one segment may be hidden.
     pub fn files(&self, key: Key) -> &[u32] {
         let bucket = bucket_of(key.0, self.starts.len() - 1);
         let rows = self.starts[bucket] as usize..self.starts[bucket + 1] as usize;
@@ -29,14 +45,22 @@ impl Offers {
 
     /// `None` unless the rows are in the order of their keys.
     pub(crate) fn from_batch(batch: &RecordBatch) -> Option<Self> {
-        let keys = batch["key"].as_primitive::<UInt64Type>().values().clone();
-        let files = batch["file"].as_primitive::<UInt32Type>().values().clone();
+        let (keys, files) = columns(batch);
+        keys.is_sorted().then(|| Self::new(keys, files))
+    }
+
+    fn new(keys: ScalarBuffer<u64>, files: ScalarBuffer<u32>) -> Self {
         let buckets = keys.len() / BUCKET_ROWS + 1;
         let mut starts = vec![0; buckets + 1];
         keys.iter().for_each(|&key| starts[bucket_of(key, buckets) + 1] += 1);
         (1..=buckets).for_each(|bucket| starts[bucket] += starts[bucket - 1]);
-        keys.is_sorted().then_some(Self { keys, files, starts })
+        Self { keys, files, starts }
     }
+}
+
+fn columns(batch: &RecordBatch) -> (ScalarBuffer<u64>, ScalarBuffer<u32>) {
+    let keys = batch["key"].as_primitive::<UInt64Type>().values().clone();
+    (keys, batch["file"].as_primitive::<UInt32Type>().values().clone())
 }
 
 fn bucket_of(key: u64, buckets: usize) -> usize {
