@@ -1,18 +1,20 @@
 //! A syntax tree as one flat array, in source order.
 //!
-//! Tree-sitter finds a node's parent, sibling or field by searching. One cursor pass copies its
-//! tree into a form where each of those is an index away, and where a subtree is a slice.
+//! Tree-sitter finds a node's parent, sibling or field by searching. One pass copies its tree
+//! into a form where each of those is an index away, and where a subtree is a slice.
 
 mod arena;
+mod native;
 mod parser;
 mod repair;
 
 use std::ops::Range;
 
 pub use arena::use_parse_arena;
+pub use native::{AdaptiveGrammar, Traits};
 pub use parser::Parser;
 
-use crate::table::{Kind, Role, Table};
+use crate::table::{Kind, Table};
 
 pub struct Syntax<'a> {
     entries: Vec<Entry>,
@@ -30,13 +32,16 @@ pub struct Node<'t> {
     index: u32,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
+#[repr(C)]
 struct Entry {
     kind: u16,
     field: u16,
     depth: u16,
     /// Named, and neither a comment nor an annotation.
     is_part: bool,
+    /// The parser supplied it to get past an error.
+    is_missing: bool,
     start: u32,
     end: u32,
     /// The index after its last descendant.
@@ -52,53 +57,22 @@ impl<'a> Syntax<'a> {
     }
 
     /// `place` maps an offset in what was parsed to an offset in `text`.
-    fn copy(
-        tree: &tree_sitter::Tree,
+    fn new(
+        mut entries: Vec<Entry>,
         text: &'a str,
         table: &'static Table,
         place: impl Fn(usize) -> usize,
     ) -> Self {
-        let has_error = tree.root_node().has_error();
-        let entries = Vec::with_capacity(tree.root_node().descendant_count());
-        let mut syntax = Self { entries, text, table, first_error: None, damage: 0 };
-        let mut cursor = tree.walk();
-        let (mut parent, mut previous, mut depth) = (0, 0, 0u32);
-        loop {
-            let node = cursor.node();
-            let id = node.kind_id().min(table.error_kind());
-            let kind = table.kind(id);
-            let (start, end) = (place(node.start_byte()), place(node.end_byte()));
-            if has_error && (id == table.error_kind() || node.is_missing()) {
-                syntax.first_error.get_or_insert(start);
-                syntax.damage += 1 + end - start;
+        let (mut first_error, mut damage) = (None, 0);
+        for entry in &mut entries {
+            let (start, end) = (place(entry.start as usize), place(entry.end as usize));
+            if entry.kind == table.error_kind() || entry.is_missing {
+                first_error.get_or_insert(start);
+                damage += 1 + end - start;
             }
-            let index = syntax.entries.len() as u32;
-            syntax.entries.push(Entry {
-                kind: id,
-                field: if kind.is_named { cursor.field_id().map_or(0, u16::from) } else { 0 },
-                depth: depth as u16,
-                is_part: kind.is_named && !matches!(kind.role, Role::Comment | Role::Annotation),
-                start: start as u32,
-                end: end as u32,
-                after: index + 1,
-                parent,
-                previous,
-            });
-            if kind.is_named && kind.role != Role::Comment && cursor.goto_first_child() {
-                (parent, previous, depth) = (index, 0, depth + 1);
-                continue;
-            }
-            previous = index;
-            while !cursor.goto_next_sibling() {
-                if !cursor.goto_parent() {
-                    return syntax;
-                }
-                let after = syntax.entries.len() as u32;
-                let finished = &mut syntax.entries[parent as usize];
-                finished.after = after;
-                (previous, parent, depth) = (parent, finished.parent, depth - 1);
-            }
+            (entry.start, entry.end) = (start as u32, end as u32);
         }
+        Self { entries, text, table, first_error, damage }
     }
 }
 
@@ -160,6 +134,11 @@ impl<'t> Node<'t> {
 
     pub fn depth(self) -> u16 {
         self.entry().depth
+    }
+
+    /// How many nodes it and those under it are.
+    pub fn size(self) -> usize {
+        (self.entry().after - self.index) as usize
     }
 
     pub fn is_leaf(self) -> bool {

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use tree_sitter::{ParseOptions, ParseState, Tree};
 
-use super::{Syntax, arena, repair};
+use super::{Syntax, arena, native, repair};
 use crate::table::Table;
 
 #[derive(Default)]
@@ -95,9 +95,10 @@ impl Parser {
                 true => ControlFlow::Break(()),
                 false => ControlFlow::Continue(()),
             };
+        let language = table.grammar.for_parsing(code.len());
         let parse_and_copy = || {
             let mut parser = tree_sitter::Parser::new();
-            parser.set_language(&table.grammar).expect("a test loads every grammar");
+            parser.set_language(language).expect("a test loads every grammar");
             let tree = parser.parse_with_options(
                 &mut |at, _| code.as_bytes().get(at..).unwrap_or_default(),
                 None,
@@ -105,12 +106,12 @@ impl Parser {
             );
             self.has_timed_out |= tree.is_none() && is_late();
             let tree = tree.filter(|tree| !(must_be_clean && tree.root_node().has_error()))?;
-            let syntax = Syntax::copy(&tree, text, table, place);
+            let (tree, entries) = native::flatten(tree, table.traits());
             match &mut self.kept {
                 Some(kept) if is_kept => kept.push(tree),
                 _ => arena::discard(tree),
             }
-            Some(syntax)
+            Some(Syntax::new(entries, text, table, place))
         };
         if is_kept {
             return parse_and_copy();

@@ -7,16 +7,18 @@
 mod rules;
 mod select;
 
+use std::sync::OnceLock;
+
 use codelake_ir::{Collection, Expr, ExprId, ExprList, ParamKind, SymbolKind, Visibility};
 use rustc_hash::FxHashSet;
 
 pub use select::{Nodes, Select};
 
-use crate::syntax::Node;
+use crate::syntax::{AdaptiveGrammar, Node, Traits};
 use crate::walk::{Definition, Source, Walker};
 
 pub struct Table {
-    pub grammar: tree_sitter::Language,
+    pub grammar: AdaptiveGrammar,
     /// Assignment can change a name's type, so branches and assignments are recorded.
     pub is_dynamic: bool,
     /// Assigning to a name declares it, and names belong to their function, not to their block.
@@ -43,6 +45,7 @@ pub struct Table {
     pub is_field_parameter: fn(Node) -> bool,
 
     kinds: Vec<Kind>,
+    traits: OnceLock<Vec<Traits>>,
     named_kinds: FxHashSet<Box<str>>,
     field_names: Vec<Box<str>>,
 }
@@ -239,7 +242,7 @@ impl Table {
             .map(|id| grammar.field_name_for_id(id).unwrap_or_default().into())
             .collect();
         Self {
-            grammar,
+            grammar: AdaptiveGrammar::new(grammar),
             is_dynamic: false,
             assignment_declares: false,
             fields_are_implicit: false,
@@ -254,6 +257,7 @@ impl Table {
             is_field_parameter: |_| false,
 
             kinds,
+            traits: OnceLock::new(),
             named_kinds,
             field_names,
         }
@@ -262,6 +266,16 @@ impl Table {
     #[inline]
     pub fn kind(&self, id: u16) -> &Kind {
         &self.kinds[id as usize]
+    }
+
+    /// By kind. They are worked out at the first parse, when every role has been given.
+    pub fn traits(&self) -> &[Traits] {
+        let of_kind = |&Kind { is_named, role, .. }: &Kind| Traits {
+            is_named,
+            is_part: is_named && !matches!(role, Role::Comment | Role::Annotation),
+            is_entered: is_named && role != Role::Comment,
+        };
+        self.traits.get_or_init(|| self.kinds.iter().map(of_kind).collect())
     }
 
     /// Tree-sitter's own id for errors is the largest there is, so it is mapped to this one.
@@ -278,20 +292,20 @@ impl Table {
     /// The id that nodes report, of a named kind or else of a token.
     fn kind_id(&self, name: &str) -> Option<u16> {
         match self.named_kinds.contains(name) {
-            true => Some(self.grammar.id_for_node_kind(name, true)),
+            true => Some(self.grammar.language().id_for_node_kind(name, true)),
             false => self.token_id(name),
         }
     }
 
     fn token_id(&self, token: &str) -> Option<u16> {
         let is_token = |id: &u16| *id != 0;
-        Some(self.grammar.id_for_node_kind(token, false))
-            .filter(is_token)
-            .or_else(|| Some(self.grammar.id_for_node_kind(token, true)).filter(is_token))
+        Some(self.grammar.language().id_for_node_kind(token, false)).filter(is_token).or_else(
+            || Some(self.grammar.language().id_for_node_kind(token, true)).filter(is_token),
+        )
     }
 
     fn field_id(&self, name: &str) -> Option<u16> {
-        self.grammar.field_id_for_name(name).map(u16::from)
+        self.grammar.language().field_id_for_name(name).map(u16::from)
     }
 
     #[track_caller]
