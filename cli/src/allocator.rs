@@ -16,6 +16,14 @@ pub unsafe fn keep_freed_memory_briefly() {
     unsafe { mi_option_set_default(PURGE_DELAY, 100) }
 }
 
+/// A worker frees a batch's memory and needs as much for the next.
+///
+/// # Safety
+/// No other thread may be running.
+pub unsafe fn keep_freed_memory_for_reuse() {
+    unsafe { mi_option_set_default(PURGE_DELAY, 1000) }
+}
+
 /// A delay ends only at a later allocation, so a server that goes idle would keep it all.
 ///
 /// # Safety

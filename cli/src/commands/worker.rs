@@ -10,5 +10,7 @@ use crate::context::Context;
 pub struct Arguments {}
 
 pub fn run(_: Arguments, _: &Context) -> Result<ExitCode> {
+    // SAFETY: No thread has been started yet.
+    unsafe { crate::allocator::keep_freed_memory_for_reuse() };
     codelake_index::run_worker().map(|()| ExitCode::SUCCESS)
 }

@@ -8,8 +8,8 @@ use xxhash_rust::xxh3::xxh3_64;
 pub struct Term(pub u32);
 
 impl Term {
-    fn of(text: &str) -> Self {
-        Self(xxh3_64(text.as_bytes()) as u32)
+    fn of(text: &[u8]) -> Self {
+        Self(xxh3_64(text) as u32)
     }
 }
 
@@ -35,29 +35,33 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
 
 /// The term that every occurrence of this exact word yields.
 pub fn whole(word: &str) -> Term {
-    whole_with(word, stem)
+    of_word(word)[0]
 }
 
 /// A word's terms: [`whole`] first, then the stem of each part if it has several.
 pub fn of_word(word: &str) -> Vec<Term> {
-    of_word_with(word, stem)
-}
-
-/// Like [`of_word`], for a caller with much text, which keeps the results of the slow [`stem`].
-pub fn of_word_with(word: &str, mut stem: impl FnMut(&str) -> Term) -> Vec<Term> {
-    let mut terms = vec![whole_with(word, &mut stem)];
-    if parts(word).nth(1).is_some() {
-        terms.extend(parts(word).filter(|part| part.len() > 1).map(stem));
-    }
+    let mut terms = Vec::new();
+    each_of_word(word, stem, |term| terms.push(term));
     terms
 }
 
-fn whole_with(word: &str, stem: impl FnOnce(&str) -> Term) -> Term {
-    let mut pieces = parts(word);
-    match (pieces.next(), pieces.next()) {
-        (Some(only), None) => stem(only),
-        _ => Term::of(&word.to_lowercase().replace('_', "")),
+/// Like [`of_word`], for a caller with much text, which keeps the results of the slow [`stem`].
+pub fn each_of_word(word: &str, mut stem: impl FnMut(&str) -> Term, mut take: impl FnMut(Term)) {
+    let mut rest = parts(word);
+    let (first, second) = (rest.next(), rest.next());
+    if let (Some(only), None) = (first, second) {
+        return take(stem(only));
     }
+    take(joined(word));
+    let parts = first.into_iter().chain(second).chain(rest);
+    parts.filter(|part| part.len() > 1).for_each(|part| take(stem(part)));
+}
+
+/// The term of a word in lower case and without underscores.
+fn joined(word: &str) -> Term {
+    let mut bytes = word.to_lowercase().into_bytes();
+    bytes.retain(|&byte| byte != b'_');
+    Term::of(&bytes)
 }
 
 /// Splits `parseHTTPDate_v2` into `parse`, `HTTP`, `Date`, `v` and `2`.
@@ -85,7 +89,7 @@ pub fn parts(word: &str) -> impl Iterator<Item = &str> {
 
 /// The term of one of a word's [`parts`].
 pub fn stem(part: &str) -> Term {
-    Term::of(&Stemmer::create(Algorithm::English).stem(&part.to_lowercase()))
+    Term::of(Stemmer::create(Algorithm::English).stem(&part.to_lowercase()).as_bytes())
 }
 
 #[cfg(test)]

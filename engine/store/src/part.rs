@@ -35,7 +35,8 @@ impl Part {
 
     /// One Arrow IPC stream for each table, each after its length.
     pub fn to_ipc(&self) -> Result<Vec<u8>> {
-        let mut bytes = Vec::new();
+        // Room that stays unused costs nothing, and growing copies it all.
+        let mut bytes = Vec::with_capacity(2 * self.bytes());
         for batch in self.tables.values() {
             let start = bytes.len() + 8;
             bytes.resize(start, 0);

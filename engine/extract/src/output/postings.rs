@@ -89,7 +89,7 @@ impl TermCache {
     fn count(&mut self, word: &str, symbol: u32, field: Field, postings: &mut Vec<Posting>) {
         let Self { words, stems, slot_of, slots, before_file, before_symbol } = self;
         let of_word = words.entry(xxh3_64(word.as_bytes())).or_insert_with(|| {
-            let slot = |term| {
+            let mut slot = |term| {
                 *slot_of.entry(term).or_insert_with(|| {
                     slots.push((term, 0));
                     slots.len() as u32 - 1
@@ -98,7 +98,9 @@ impl TermCache {
             let stem = |part: &str| {
                 *stems.entry(xxh3_64(part.as_bytes())).or_insert_with(|| terms::stem(part))
             };
-            terms::of_word_with(word, stem).into_iter().map(slot).collect()
+            let mut of_word = SmallVec::new();
+            terms::each_of_word(word, stem, |term| of_word.push(slot(term)));
+            of_word
         });
         for &slot in of_word.iter() {
             let (term, latest) = &mut slots[slot as usize];

@@ -15,7 +15,7 @@ use crate::table::{Flow, Role, Rule};
 /// A lambda counts towards the function around it. A named function inside it does not.
 pub fn measure(function: Node) -> Metrics {
     let mut metrics = Metrics { cyclomatic: 1, ..Metrics::default() };
-    let (mut operators, mut operands) = (Vec::new(), Vec::new());
+    let [mut operators, mut operands] = [(); 2].map(|()| Vec::with_capacity(function.size() / 2));
     // The constructs that are open, with the nesting inside each.
     let mut open: Vec<(Node, u32)> = Vec::new();
     let (mut follows_else, flow_of) = (false, function.table().flow_of);

@@ -129,7 +129,7 @@ impl Worker {
 
     fn ask(&self, request: &Request, max_bytes: u64) -> Result<Result<Vec<u8>, Failure>> {
         // If the worker is gone, that shows below.
-        _ = self.requests.send(postcard::to_stdvec(request)?);
+        _ = self.requests.send(request.encode()?);
         let (mut begun, mut ticks) = (0, 0);
         let detail = loop {
             match self.frames.recv_timeout(TICK) {

@@ -61,6 +61,11 @@ pub fn greeting() -> String {
 }
 
 impl Request {
+    pub fn encode(&self) -> postcard::Result<Vec<u8>> {
+        let size = postcard::serialize_with_flavor(self, postcard::ser_flavors::Size::default())?;
+        postcard::to_io(self, Vec::with_capacity(size))
+    }
+
     /// `announce` is called before each parse.
     pub fn extract(
         self,
