@@ -1,8 +1,9 @@
 //! Makes the snapshot of a listing, with as few new rows as the known snapshots allow.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
+use codelake_resolve::KeptFiles;
 use codelake_store::{BlobId, Error, Layer, Manifest, Retry, SegmentView, Snapshot, Writing, now};
 
 use crate::content::{Content, Entry};
@@ -20,6 +21,7 @@ pub struct Build<'a> {
     pub writing: &'a Writing,
     pub settings: &'a Settings,
     pub pool: &'a Pool,
+    pub kept_files: &'a Mutex<KeptFiles>,
     pub content: &'a dyn Content,
     pub report: Report<'a>,
 }

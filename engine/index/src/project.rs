@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use anyhow::{Result, ensure};
 use codelake_config::{Config, PROJECT_FILE};
+use codelake_resolve::KeptFiles;
 use codelake_store::{Error, Snapshot, Store};
 
 use crate::content::{Content, Entry, Read, into_text};
@@ -19,6 +20,7 @@ use crate::{Report, lock};
 pub struct Project {
     pub(crate) location: Location,
     pub(crate) pool: Pool,
+    pub(crate) kept_files: Mutex<KeptFiles>,
     pub(crate) is_watched: bool,
     settings: Mutex<Option<(Witnesses, Arc<Settings>)>>,
     git: Mutex<Option<Arc<Git>>>,
@@ -41,6 +43,7 @@ impl Project {
         Ok(Self {
             location: Location::find(folder)?,
             pool: Pool::of_processes(),
+            kept_files: Mutex::default(),
             is_watched: false,
             settings: Mutex::default(),
             git: Mutex::default(),

@@ -15,6 +15,11 @@ use crate::build::Build;
 use crate::sources::Sources;
 use crate::{Meter, Phase, lock, parallel};
 
+/// After a job of more files than this, the next is unlikely to need what it loaded.
+const SMALL_JOB: usize = 16;
+/// The part of the resolver's memory that it may keep for the next edit.
+const KEPT_SHARE: usize = 8;
+
 /// New segments, and the files that they lack references for because the resolver failed.
 pub struct Resolved {
     pub views: Vec<SegmentView>,
@@ -50,15 +55,19 @@ pub fn readers_of_changes(old: &Snapshot, new: &Sources, changed: &[&str]) -> Re
 /// memory. That costs only time, since no result depends on what is loaded.
 pub fn resolve(build: &Build, sources: &Sources, files: &[FileId]) -> Result<Resolved> {
     sources.check()?;
+    if files.is_empty() {
+        return Ok(Resolved { views: Vec::new(), failed: Vec::new() });
+    }
     let sink = SegmentSink::new(build.writing, Layer::Resolved, build.settings.segment_bytes);
     let meter = Meter::new(build.report, Phase::Resolving, files.len() as u64);
+    let kept = std::mem::take(&mut *lock(build.kept_files));
     let (failed, shared) = (Mutex::new(Vec::new()), Mutex::new(None));
     let has_room = |program: &Program| program.loaded_bytes() < build.settings.resolver_bytes;
     let spare_bytes = build.settings.resolver_bytes / 4 / build.settings.threads;
     let program_with_room = || {
         let mut shared = lock(&shared);
         shared.take_if(|program: &mut Arc<Program>| !has_room(program));
-        shared.get_or_insert_with(|| Arc::new(Program::new(sources))).clone()
+        shared.get_or_insert_with(|| Arc::new(Program::new(sources, &kept))).clone()
     };
     parallel::share(files.len(), build.settings.threads, |runs| {
         let mut work = runs.flat_map(|run| run.clone().map(move |at| (at, run.clone()))).peekable();
@@ -86,7 +95,13 @@ pub fn resolve(build: &Build, sources: &Sources, files: &[FileId]) -> Result<Res
         }
         Ok(())
     })?;
-    drop(shared);
+    let is_worth_keeping = |program: &Arc<Program>| {
+        files.len() <= SMALL_JOB
+            && program.loaded_bytes() <= build.settings.resolver_bytes / KEPT_SHARE
+    };
+    if let Some(program) = lock(&shared).take().filter(is_worth_keeping) {
+        *lock(build.kept_files) = program.loaded_files();
+    }
     let mut failed = std::mem::take(&mut *lock(&failed));
     failed.sort();
     Ok(Resolved { views: sink.finish()?, failed })

@@ -10,6 +10,7 @@ use codelake_ir::{FileIr, FileStatus, Key, is_module_manifest};
 use codelake_resolve::{FileId, Project};
 use codelake_store::{Error, FileRow, IrReader, Layer, Offers, SegmentView, Snapshot, Table};
 use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::lock;
 
@@ -137,6 +138,11 @@ impl Project for Sources<'_> {
             (view.is_live(number) && takes_part(&rows[number as usize]))
                 .then_some(FileId(first + number))
         })
+    }
+
+    fn identity(&self, file: FileId) -> u64 {
+        let (source, number) = self.place(file);
+        xxh3_64_with_seed(source.view.segment.id().as_str().as_bytes(), number.into())
     }
 
     fn load(&self, file: FileId) -> FileIr {

@@ -39,7 +39,7 @@ mod ty;
 mod unit;
 mod written;
 
-pub use program::{FileId, Program, Project};
+pub use program::{FileId, KeptFiles, Program, Project};
 pub use resolver::{Resolver, STACK_SIZE};
 pub use surface::{changed_keys, offers};
 

@@ -1,10 +1,12 @@
 //! The files of a snapshot, loaded and indexed when first needed.
 
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use codelake_ir::{FileIr, Key};
+use rustc_hash::FxHashMap;
 
+use crate::key;
 use crate::languages::{self, Language, Stub};
 use crate::unit::Unit;
 
@@ -17,6 +19,8 @@ pub trait Project: Sync {
     fn file_count(&self) -> usize;
     fn path(&self, file: FileId) -> &str;
     fn file_at(&self, path: &str) -> Option<FileId>;
+    /// A hash that files of two projects share only if their paths and their IR are the same.
+    fn identity(&self, file: FileId) -> u64;
     /// A [`Program`] asks at most once a file, and only when it needs to.
     fn load(&self, file: FileId) -> FileIr;
     /// Gives `take` the files whose [`offers`](crate::offers) include the key, in any order, until
@@ -26,20 +30,25 @@ pub trait Project: Sync {
     fn extract_stub(&self, path: &str, language: &str, text: &str) -> FileIr;
 }
 
+/// The files that one [`Program`] loaded, which a later one need not load again.
+#[derive(Default)]
+pub struct KeptFiles(FxHashMap<u64, Arc<Unit>>);
+
 /// The loaded files of a project, shared by all threads.
 pub struct Program<'p> {
     pub(crate) project: &'p dyn Project,
     /// The project's files, then one stub for each language.
-    units: Vec<OnceLock<Box<Unit>>>,
+    units: Vec<OnceLock<Arc<Unit>>>,
+    kept: &'p KeptFiles,
     file_count: usize,
     loaded_bytes: AtomicUsize,
 }
 
 impl<'p> Program<'p> {
-    pub fn new(project: &'p dyn Project) -> Self {
+    pub fn new(project: &'p dyn Project, kept: &'p KeptFiles) -> Self {
         let file_count = project.file_count();
         let units = (0..file_count + languages::ALL.len()).map(|_| OnceLock::new()).collect();
-        Self { project, units, file_count, loaded_bytes: AtomicUsize::new(0) }
+        Self { project, units, kept, file_count, loaded_bytes: AtomicUsize::new(0) }
     }
 
     /// Roughly the memory that its files take, which only grows.
@@ -47,11 +56,18 @@ impl<'p> Program<'p> {
         self.loaded_bytes.load(Ordering::Relaxed)
     }
 
+    pub fn loaded_files(&self) -> KeptFiles {
+        let loaded =
+            (0..).zip(&self.units).filter_map(|(id, unit)| Some((id, unit.get()?.clone())));
+        KeptFiles(loaded.map(|(id, unit)| (self.identity(FileId(id)), unit)).collect())
+    }
+
     pub(crate) fn unit(&self, file: FileId) -> &Unit {
         self.units[file.0 as usize].get_or_init(|| {
-            let unit = self.load(file);
+            let kept = self.kept.0.get(&self.identity(file)).cloned();
+            let unit = kept.unwrap_or_else(|| Arc::new(self.load(file)));
             self.loaded_bytes.fetch_add(unit.bytes(), Ordering::Relaxed);
-            Box::new(unit)
+            unit
         })
     }
 
@@ -67,6 +83,10 @@ impl<'p> Program<'p> {
 
     pub(crate) fn path(&self, file: FileId) -> &'p str {
         self.stub_at(file).map_or_else(|| self.project.path(file), |stub| stub.path)
+    }
+
+    fn identity(&self, file: FileId) -> u64 {
+        self.stub_at(file).map_or_else(|| self.project.identity(file), |it| key::file(it.path).0)
     }
 
     fn stub_at(&self, file: FileId) -> Option<&'static Stub> {
