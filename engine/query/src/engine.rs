@@ -9,6 +9,7 @@ use datafusion::execution::{SessionState, SessionStateBuilder, TaskContext};
 use datafusion::prelude::SessionConfig;
 
 use crate::plan::Plan;
+use crate::pool::Pool;
 use crate::{Limits, Result, ScalarFunction, TableFunction, functions, lock};
 
 pub struct Engine {
@@ -75,7 +76,7 @@ impl Engine {
         let no_spilling = DiskManagerBuilder::default().with_mode(DiskManagerMode::Disabled);
         let mut runtime = RuntimeEnvBuilder::new().with_disk_manager_builder(no_spilling);
         if let Some(bytes) = limits.memory {
-            runtime = runtime.with_memory_limit(bytes, 1.0);
+            runtime = runtime.with_memory_pool(Arc::new(Pool::new(bytes)));
         }
         let task = Arc::new(TaskContext::from(&self.state).with_runtime(runtime.build_arc()?));
         tasks.insert(limits.memory, task.clone());

@@ -15,6 +15,7 @@ mod error;
 mod functions;
 mod graph;
 mod plan;
+mod pool;
 mod run;
 mod scalar_function;
 mod script;
