@@ -27,6 +27,8 @@ from_git() {
     git -C "$source" archive HEAD | tar --extract --directory repository
     git -C repository add --all --force
     git -C repository -c user.name=Test -c user.email=test@example.invalid commit --quiet --message HEAD
+    # Cargo takes a git source's files never to change, so it would reuse an earlier commit's build.
+    rm -rf "$builds"/debug/.fingerprint/codelake-*
     "${install[@]}" --git "file://$work/repository" codelake
 }
 
