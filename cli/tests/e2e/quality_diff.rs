@@ -191,6 +191,8 @@ fn the_merge_base_leaves_out_later_work_on_the_base() {
     project.run(&[&against_main[..], &["--merge-base"]].concat());
     let refusal = project.attempt(&["quality-diff", "--base", "origin/next"]).refusal();
     assert!(refusal.contains("git fetch origin next:refs/remotes/origin/next"), "{refusal}");
+    let refusal = project.attempt(&["quality-diff", "--base", "HEAD~20"]).refusal();
+    assert!(refusal.contains("so far back"), "{refusal}");
 }
 
 #[test]

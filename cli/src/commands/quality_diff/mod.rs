@@ -189,6 +189,8 @@ fn commit(project: &Project, reference: &str) -> Result<String> {
             format!("Did you mean `origin/{reference}`?")
         } else if reference.contains(['~', '^']) && project.is_shallow() {
             "This clone is shallow: run `git fetch --unshallow`".to_owned()
+        } else if reference.contains(['~', '^']) {
+            "Check the name, and that its history goes so far back".to_owned()
         } else if reference.len() == 40 && reference.bytes().all(|it| it.is_ascii_hexdigit()) {
             format!("Run `git fetch origin {reference}`")
         } else {
