@@ -12,7 +12,7 @@ use crate::listing::{Digest, Listing};
 use crate::resolution::{readers_of_changes, resolve};
 use crate::settings::Settings;
 use crate::sources::Sources;
-use crate::{Report, Update};
+use crate::{Project, Report, Update};
 
 /// The wait before a file that timed out is tried again. It doubles with each attempt.
 const RETRY_SECONDS: u64 = 600;
@@ -26,7 +26,18 @@ pub struct Build<'a> {
     pub report: Report<'a>,
 }
 
-impl Build<'_> {
+impl<'a> Build<'a> {
+    pub fn new(
+        project: &'a Project,
+        writing: &'a Writing,
+        settings: &'a Settings,
+        content: &'a dyn Content,
+        report: Report<'a>,
+    ) -> Self {
+        let Project { pool, kept_files, .. } = project;
+        Self { writing, settings, pool, kept_files, content, report }
+    }
+
     /// Starts from `base`, else from the nearest of the `known` snapshots, any of which can spare
     /// it a parse. All have this fingerprint. Those that turn out to be damaged are passed over.
     /// The new manifest takes its commit and branch from `description`, and is not yet stored.

@@ -159,18 +159,7 @@ impl Project {
             Manifest { commit: Some(commit.into()), ancestors, ..Manifest::default() };
         let content = &Blobs { git: &git, max_size: settings.config.max_file_size };
         let writing = &self.store().begin_writing()?;
-        run(
-            &Build {
-                writing,
-                settings,
-                pool: &self.pool,
-                kept_files: &self.kept_files,
-                content,
-                report,
-            },
-            listing,
-            description,
-        )
+        run(&Build::new(self, writing, settings, content, report), listing, description)
     }
 }
 

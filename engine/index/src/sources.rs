@@ -1,6 +1,6 @@
 //! The extracted layer of a snapshot, as the resolver sees it.
 //!
-//! Only a large job builds anything for the whole project, so an edit costs only the files that it reads.
+//! Only a large job builds anything for the whole project. An edit costs the files that it reads.
 
 use std::sync::Mutex;
 use std::time::Duration;

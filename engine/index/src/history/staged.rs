@@ -40,14 +40,7 @@ impl Project {
         }
         let content = &Blobs { git: &git, max_size: settings.config.max_file_size };
         let writing = &self.store().begin_writing()?;
-        let build = Build {
-            writing,
-            settings,
-            pool: &self.pool,
-            kept_files: &self.kept_files,
-            content,
-            report,
-        };
+        let build = Build::new(self, writing, settings, content, report);
         build.run(
             Listing::new(&listing),
             None,

@@ -131,14 +131,7 @@ impl Worktree {
             _ => project.stored_snapshots(settings, own.clone())?,
         };
         let (listing, content) = (self.scanner.listing(), &self.scanner.files(settings));
-        let build = Build {
-            writing: &writing,
-            settings,
-            pool: &project.pool,
-            kept_files: &project.kept_files,
-            content,
-            report,
-        };
+        let build = Build::new(project, &writing, settings, content, report);
         let description = Manifest {
             commit: head.commit,
             branch: head.branch.clone(),
