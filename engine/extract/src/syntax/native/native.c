@@ -1,5 +1,5 @@
 // Two jobs that tree-sitter's public interface makes slow. They are compiled against its own
-// headers, so its version is pinned, and the tests in mod.rs compare them with that interface.
+// headers, so its version is pinned, and tests.rs compares them with that interface.
 
 #include <stddef.h>
 #include <string.h>
